@@ -98,8 +98,8 @@ fn save_every_screen(pane: &Pane, width: u16) {
         pane.type_text("/balance <\rcWhat about a refund of exactly the balance?\r");
     }
     // The syntax colours come after the first screen.
-    wait_until("colours", || pane.styled_screen(), |screen| screen.contains("mconst"));
-    after(&[], "exactly the", "review");
+    wait_until("colours", || pane.styled_screen(), |screen| screen.contains("5mimport"));
+    after(&[], if width > 44 { "exactly the" } else { "import" }, "review");
     pane.press(&["q"]);
     pane.wait_screen("History");
     after(&["C-u", "Tab", "C-g"], "> Please", "saved");

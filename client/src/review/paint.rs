@@ -76,6 +76,10 @@ fn changed_words(file: &File) -> Marks<()> {
             if changed * 3 > letters(0..file.raw(at).len()) * 2 {
                 marks[at].clear();
             }
+            // Beside changed words, a marked indent is mostly another line's.
+            if changed > 0 {
+                marks[at].retain(|(part, ())| part.start > 0 || !file.raw(at)[part.clone()].trim().is_empty());
+            }
         }
     }
     marks

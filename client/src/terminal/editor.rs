@@ -6,7 +6,7 @@ use ratatui::buffer::Buffer;
 use ratatui::crossterm::event::Event;
 use ratatui::layout::{Position, Rect};
 use ratatui::style::Style;
-use ratatui::widgets::Widget;
+use ratatui::widgets::{Clear, Widget};
 use ratatui_textarea::{CursorMove, TextArea, WrapMode};
 
 use super::keys;
@@ -112,12 +112,17 @@ impl Editor {
 
     /// The lines that the text takes at this width, up to `most`.
     pub fn height(&self, width: u16, most: u16) -> u16 {
+        // Wrapping a long paste takes time, and no column holds more than a few bytes.
+        let (lines, most) = (self.area.lines(), most.max(1));
+        if lines.len() >= most.into()
+            || lines.iter().any(|line| line.len() > 4 * usize::from(width) * usize::from(most))
+        {
+            return most;
+        }
         // The crate wraps only for the size that it was last drawn at.
-        let area = for_text(Rect::new(0, 0, width, most.max(1)));
+        let area = for_text(Rect::new(0, 0, width, most));
         self.area.render(area, &mut Buffer::empty(area));
-        let last = self.area.screen_to_data(usize::MAX, 0);
-        let is_last = |row: &u16| self.area.screen_to_data((*row).into(), 0) == last;
-        (0..area.height).find(is_last).map_or(area.height, |row| row + 1)
+        (1..most).find(|&height| self.fits_in(height)).unwrap_or(most)
     }
 
     /// Shows `hint` while there is no text.
@@ -133,10 +138,23 @@ impl Editor {
             return area.as_position();
         }
         self.area.render(for_text(area), buffer);
-        let (cursor, (top, _)) = (self.area.screen_cursor(), self.area.scroll_offset());
+        let (cursor, (mut top, _)) = (self.area.screen_cursor(), self.area.scroll_offset());
+        // The crate stays scrolled when a text has become short enough to show whole.
+        if top > 0 && self.fits_in(area.height) {
+            let mut from_top = self.area.clone();
+            from_top.scroll((-i16::MAX, 0));
+            Clear.render(area, buffer);
+            from_top.render(for_text(area), buffer);
+            top = 0;
+        }
         let within = |at: usize, size: u16| at.min(usize::from(size) - 1) as u16;
         let row = within(cursor.row.saturating_sub(top.into()), area.height);
         Position::new(area.x + within(cursor.col, area.width), area.y + row)
+    }
+
+    /// Whether the text has no more lines than that, as it was last wrapped.
+    fn fits_in(&self, height: u16) -> bool {
+        self.area.screen_to_data(usize::from(height) - 1, 0) == self.area.screen_to_data(usize::MAX, 0)
     }
 
     fn insert(&mut self, text: &str) {

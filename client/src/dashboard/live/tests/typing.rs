@@ -55,6 +55,16 @@ fn a_prompt_has_several_lines_and_a_shells_editing_keys() {
 }
 
 #[test]
+fn a_prompt_that_was_scrolled_shows_its_start_again_once_it_fits() {
+    let mut screen = Screen::at_rest();
+    screen.control('r');
+    screen.model.apply(model::Message::Input(Event::Paste(format!("the start{}", "\nx".repeat(9)))));
+    assert!(!screen.draw().to_string().contains("the start"));
+    (0..8).for_each(|_| screen.press(KeyCode::Backspace));
+    screen.shows("› the start");
+}
+
+#[test]
 fn a_draft_outlasts_esc_for_its_own_row_and_a_sent_prompt_comes_back_with_the_arrow() {
     let mut screen = Screen::at_rest();
     screen.control('r');
