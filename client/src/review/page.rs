@@ -9,7 +9,7 @@ use regex::Regex;
 use super::anchor::Anchor;
 use super::comment::Comment;
 use super::file::{File, Kind};
-use super::rows::{Layout, What};
+use super::rows::{Layout, Row, What};
 
 /// The rows that are kept in sight around the cursor.
 const MARGIN: usize = 3;
@@ -22,6 +22,8 @@ pub struct Page {
     pub height: usize,
     /// The row at which a range was begun.
     pub selected_from: Option<usize>,
+    /// The rows of the layout before. For a large diff, getting new memory takes most of a frame.
+    pub spare_rows: Vec<Row>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,6 +45,7 @@ impl Page {
         // At the very top, what is added above comes into sight.
         self.top = if self.top == 0 { 0 } else { self.cursor.saturating_sub(offset) };
         self.reveal(0);
+        self.spare_rows = old.rows;
     }
 
     /// Goes to the first change that is not folded, and shows what is above it if there is room.

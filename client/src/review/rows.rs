@@ -63,18 +63,20 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// `state` says whether a file is open, and whether it has been seen.
+    /// `state` says whether a file is open, and whether it has been seen. `rows` is only there for its memory.
     pub fn new(
         files: Vec<Arc<File>>,
         comments: Vec<Comment>,
         notes: &[String],
         state: impl Fn(&File) -> (bool, bool),
         width: usize,
+        mut rows: Vec<Row>,
     ) -> Self {
         let highest = files.iter().filter_map(|file| file.lines.last()).map(|line| line.old.max(line.new)).max();
         let digits = highest.unwrap_or_default().to_string().len().max(2);
         let placed: Vec<_> = comments.iter().map(|comment| comment.place_in(&files)).collect();
-        let rows = Vec::with_capacity(files.iter().map(|file| file.lines.len() + file.hunks.len() + 2).sum());
+        rows.clear();
+        rows.reserve(files.iter().map(|file| file.lines.len() + file.hunks.len() + 2).sum());
         let mut layout = Self { files, comments, rows, width, digits, sections: Vec::new() };
         notes.iter().for_each(|note| layout.say(None, note, WARNING));
         let mut by_file = HashMap::<_, Vec<_>>::new();

@@ -254,7 +254,8 @@ impl Review {
             self.has_all_files() || comment.path.as_deref().is_none_or(|path| all.contains_key(path))
         };
         let comments = self.comments.iter().filter(is_placed).cloned().collect();
-        let layout = Layout::new(files, comments, &self.loaded.notes, state, self.areas.diff.width.into());
+        let (width, rows) = (self.areas.diff.width.into(), std::mem::take(&mut self.page.spare_rows));
+        let layout = Layout::new(files, comments, &self.loaded.notes, state, width, rows);
         self.page.replace(layout);
     }
 
