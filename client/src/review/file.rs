@@ -42,6 +42,8 @@ pub struct File {
     pub info: DiffFile,
     pub lines: Vec<Line>,
     pub hunks: Vec<Hunk>,
+    /// The whole patch, for a search. It is made as the file is read, so that no key waits for it.
+    pub in_lower_case: String,
     /// Every line ends so. Then the heading says that, and no line does.
     pub is_crlf: bool,
     /// Another thread fills these once the file has been on the screen.
@@ -106,7 +108,7 @@ impl File {
         let mut ended =
             lines.iter().map(|line| &patch[line.bytes.clone()]).filter(|text| text.ends_with('\n')).peekable();
         let is_crlf = ended.peek().is_some() && ended.all(|text| text.ends_with("\r\n"));
-        Self { info, lines, hunks, is_crlf, ..Self::default() }
+        Self { in_lower_case: patch.to_lowercase(), info, lines, hunks, is_crlf, ..Self::default() }
     }
 
     pub fn path(&self) -> &str {

@@ -174,8 +174,8 @@ impl Page {
         let lower = pattern.as_str().is_ascii().then(|| Regex::new(&pattern.as_str().to_lowercase()).ok()).flatten();
         let looks = vec![OnceCell::new(); self.layout.files.len()];
         let may_have_it = |file: usize| {
-            let patch = || self.layout.files[file].info.hunks.as_deref().unwrap_or_default().to_lowercase();
-            *looks[file].get_or_init(|| lower.as_ref().is_none_or(|lower| lower.is_match(&patch())))
+            let patch = &self.layout.files[file].in_lower_case;
+            *looks[file].get_or_init(|| lower.as_ref().is_none_or(|lower| lower.is_match(patch)))
         };
         let has_match = |row: usize| match (&self.layout.rows[row].what, self.layout.rows[row].file) {
             (What::Heading, Some(file)) => pattern.is_match(self.layout.files[file].path()),
