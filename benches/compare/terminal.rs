@@ -24,7 +24,8 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn open(sandbox: &Sandbox, arguments: &str) -> Self {
-        let keyboard = File::from(openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap());
+        let keyboard = File::from(openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap());
+        rustix::io::fcntl_setfd(&keyboard, rustix::io::FdFlags::CLOEXEC).unwrap();
         grantpt(&keyboard).and_then(|()| unlockpt(&keyboard)).unwrap();
         tcsetwinsize(&keyboard, Winsize { ws_row: 50, ws_col: 160, ws_xpixel: 0, ws_ypixel: 0 }).unwrap();
         let tty = ptsname(&keyboard, Vec::new()).unwrap().into_string().unwrap();
