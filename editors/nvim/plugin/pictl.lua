@@ -29,7 +29,7 @@ end, { desc = "Pick an agent that asks something, and answer it" })
 
 vim.api.nvim_create_user_command("PictlNew", function(command)
   require("pictl").new(command)
-end, { nargs = "*", desc = "Start a Pi, with options such as -w BRANCH and then a prompt" })
+end, { nargs = "*", desc = "Start an agent, with options such as -w BRANCH and then a prompt" })
 
 vim.api.nvim_create_user_command("PictlWait", function()
   require("pictl").act("wait")
