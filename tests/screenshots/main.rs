@@ -102,7 +102,7 @@ fn save_every_screen(pane: &Pane, width: u16) {
     after(&[], if width > 44 { "exactly the" } else { "import" }, "review");
     pane.press(&["q"]);
     pane.wait_screen("History");
-    after(&["C-u", "Tab", "C-g"], "> Please", "saved");
+    after(&["C-u", "Tab", "C-g"], "SESSION", "saved");
     after(&["Tab"], "base main", "tasks");
     after(&["Tab"], "finished", "history");
     pane.press(&["C-c"]);
