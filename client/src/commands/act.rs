@@ -48,7 +48,7 @@ pub fn run(_: Args) -> anyhow::Result<()> {
     });
     // Whoever ran this has gone.
     if let (Err(_), Ok(request)) = (&printed, &request)
-        && request.action != "choices"
+        && request.action != actions::CHOICES_ACTION
         && let Some(failure) = actions::unseen_failure(request, &step.clone().map_err(|error| error.message))
     {
         let own_folder = folders::current().unwrap_or_default();

@@ -2,6 +2,7 @@
 
 use pictl_protocol::config::keys::ListCommand::{self, *};
 use pictl_protocol::methods::actions::Offer;
+use pictl_protocol::methods::views::Marked;
 use pictl_view::actions::offers_for_several;
 use pictl_view::keys::{list::is_typing, sign};
 use ratatui::crossterm::event::{Event, MouseButton, MouseEvent, MouseEventKind};
@@ -12,7 +13,7 @@ use super::live::Form;
 use super::model::{Effect, Exit, Model, TABS, Tab};
 use crate::screen::menu::{Menu, Pick};
 use crate::screen::pager::WHEEL_LINES;
-use crate::screen::widgets::{Hints, hints};
+use crate::screen::widgets::Hints;
 use crate::terminal::keys;
 
 impl Model {
@@ -45,7 +46,8 @@ impl Model {
         if let Some(keys) = self.live.answer_keys().or_else(|| self.acting.keys()) {
             return keys;
         }
-        let offers = self.offers().into_iter().filter(|offer| offer.refusal.is_none());
+        let marked = self.marked();
+        let offers = self.offers(&marked).into_iter().filter(|offer| offer.refusal.is_none());
         let mut wanted: Vec<_> = offers.filter_map(|offer| Some((offer.command?, offer.label))).collect();
         let scope = if self.saved.all_projects { "this project" } else { "all projects" };
         let own: &[_] = match self.tab {
@@ -66,9 +68,8 @@ impl Model {
             let key = self.keymap.keys(command).iter().find(|key| !is_typing(key, has_filter))?;
             Some((sign(key), label))
         };
-        let marked = format!("unmark {}", self.marked().len());
-        let unmark = hints(&[("esc", &marked)]).into_iter().filter(|_| !self.marked().is_empty());
-        unmark.chain(wanted.into_iter().filter_map(hint)).collect()
+        let unmark = (!marked.is_empty()).then(|| ("esc".into(), format!("unmark {}", marked.len())));
+        unmark.into_iter().chain(wanted.into_iter().filter_map(hint)).collect()
     }
 
     fn handle_at_tab(&mut self, event: &Event, key: &str) {
@@ -121,7 +122,7 @@ impl Model {
     }
 
     fn open_menu(&mut self) {
-        let (offers, own) = (self.offers(), self.own_commands());
+        let (offers, own) = (self.offers(&self.marked()), self.own_commands());
         let is_offered = |command| offers.iter().any(|offer| offer.command == Some(command) && offer.refusal.is_none());
         let works =
             self.keymap.0.iter().filter(|binding| is_offered(binding.command) || own.contains(&binding.command));
@@ -129,8 +130,8 @@ impl Model {
     }
 
     /// Those for the marked rows take the place of the selected row's own.
-    fn offers(&self) -> Vec<Offer> {
-        let mut offers = offers_for_several(&self.marked());
+    fn offers(&self, marked: &[Marked]) -> Vec<Offer> {
+        let mut offers = offers_for_several(marked);
         let mut own = match self.tab {
             Tab::Live => self.live.offers(),
             Tab::Tasks => self.tasks.offers(),

@@ -5,7 +5,7 @@ use std::time::Instant;
 use pictl_protocol::config::keys::ReviewCommand::{self, *};
 use pictl_protocol::methods::instances::Fold as Folding;
 
-use pictl_view::{actions, keys};
+use pictl_view::actions;
 use ratatui::crossterm::event::{Event, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 use regex::RegexBuilder;
@@ -60,11 +60,6 @@ impl Review {
         if let Some(command) = command {
             self.obey(command, earlier == Some(command), screen);
         }
-    }
-
-    /// The first key of a command, as a hint shows it.
-    pub fn sign(&self, command: ReviewCommand) -> String {
-        self.keymap.keys(command).first().map(|key| keys::sign(key)).unwrap_or_default()
     }
 
     fn lacks_files_for(&self, key: &str) -> bool {
@@ -180,7 +175,7 @@ impl Review {
 
     fn go_to_match(&mut self, way: Way) {
         let Some(pattern) = &self.pattern else {
-            return self.fail(&format!("Search first, with {}.", self.sign(Search)));
+            return self.fail(&format!("Search first, with {}.", self.keymap.sign(Search)));
         };
         if !self.page.go_to_match(way, pattern) {
             let has_folded = self.page.layout.sections.iter().any(|section| !section.is_open);

@@ -62,8 +62,10 @@ impl Review {
     pub fn delete_comment(&mut self, is_repeated: bool) {
         let Some(comment) = self.page.comment().cloned() else { return self.fail("The cursor is on no comment.") };
         if !is_repeated {
-            return self
-                .fail(&format!("Press {} again to delete this comment.", self.sign(ReviewCommand::DeleteComment)));
+            return self.fail(&format!(
+                "Press {} again to delete this comment.",
+                self.keymap.sign(ReviewCommand::DeleteComment)
+            ));
         }
         self.last_command = None;
         match self.store.change_comments(|stored| stored.retain(|other| other.id != comment.id)) {

@@ -19,7 +19,9 @@ use pictl_protocol::methods::actions::{Answers, Asking, Offer, Performer, RunAct
 pub use self::run::run;
 use self::run::{Report, Run};
 pub use self::several::{MEMBERS, offers_for_several};
-pub use self::start::{GetStartChoices, StartAgent, StartChoices, StartPlace, StartedAgent, suggest_branch};
+pub use self::start::{
+    CHOICES_ACTION, GetStartChoices, StartAgent, StartChoices, StartPlace, StartedAgent, suggest_branch,
+};
 pub use self::task::task_offers;
 use crate::Pending;
 

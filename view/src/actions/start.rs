@@ -13,6 +13,8 @@ use super::run::{Report, Run, Stop, ask, done};
 use super::{Action, Command};
 use crate::words::tilde;
 
+/// The name of the action that fills a form in.
+pub const CHOICES_ACTION: &str = "choices";
 /// No branch has a space in its name.
 const NO_WORKTREE: &str = "no worktree";
 
@@ -46,7 +48,7 @@ pub const RETRY: Action = Action {
 
 /// Asks for the form again, with the defaults and choices that go with the answers so far. It starts nothing.
 pub const CHOICES: Action =
-    Action { name: "choices", command: None, adapt: |_, _| {}, run: Some(|run| Box::pin(choices(run))), ..NEW };
+    Action { name: CHOICES_ACTION, command: None, adapt: |_, _| {}, run: Some(|run| Box::pin(choices(run))), ..NEW };
 
 /// What `pictl new` does. `pictl act` answers this request itself, and the daemon never sees it.
 #[derive(Default, Serialize, Deserialize)]

@@ -202,7 +202,7 @@ fn keys_for(review: &Review) -> Hints {
         }
         Mode::Searching(..) => return hints(&[("enter", "stay here"), ("esc", "back")]),
         Mode::Sending | Mode::Help(_) => &[],
-        Mode::Files => return hints(&[("↑↓", "choose"), ("enter", "read"), (&review.sign(Seen), "seen")]),
+        Mode::Files => return hints(&[("↑↓", "choose"), ("enter", "read"), (&review.keymap.sign(Seen), "seen")]),
         Mode::Reading if page.selected_from.is_some() => {
             &[(Comment, "comment on these lines", true), (Select, "cancel", true)]
         }
@@ -230,5 +230,5 @@ fn keys_for(review: &Review) -> Hints {
         ],
     };
     let bound = wanted.iter().filter(|(command, _, holds)| *holds && !review.keymap.keys(*command).is_empty());
-    bound.map(|(command, label, _)| (review.sign(*command), (*label).into())).collect()
+    bound.map(|(command, label, _)| (review.keymap.sign(*command), (*label).into())).collect()
 }

@@ -8,6 +8,7 @@ use anyhow::Context;
 use pictl_os::subprocess::{self, MAX_OUTPUT_BYTES};
 use pictl_protocol::methods::actions::{Answers, Ask, Performer, RunAction, Step};
 use pictl_protocol::rpc::Error;
+use pictl_view::actions::CHOICES_ACTION;
 use pictl_view::tasks::FOR_A_PERSON;
 use serde::Deserialize;
 
@@ -26,7 +27,7 @@ pub fn spawn(attempt: Box<Attempt>, report: impl FnOnce(Box<Attempt>, Result<Ste
 
 /// The fields of a form with their choices, or none if those cannot be had.
 pub fn choices(answers: Answers) -> Vec<Ask> {
-    match start_pictl(&RunAction { action: "choices".into(), id: None, answers }).and_then(await_pictl) {
+    match start_pictl(&RunAction { action: CHOICES_ACTION.into(), id: None, answers }).and_then(await_pictl) {
         Ok(Step::Ask(asking)) => asking.asks,
         _ => Vec::new(),
     }
