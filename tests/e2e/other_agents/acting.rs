@@ -85,7 +85,7 @@ fn send_and_read(agent: &Agent) {
     let command = agent.pictl("send", &["--wait", "/exit"]);
     match agent.kind {
         Kind::Claude => assert_fails(&command, 1, "that Claude Code did not take the prompt: it takes none"),
-        Kind::OpenCode => assert_eq!(command.success().stdout, "echo: /exit\n"),
+        _ => assert_eq!(command.success().stdout, "echo: /exit\n"),
     }
 }
 
@@ -103,7 +103,7 @@ fn run_slash_commands(agent: &Agent) {
             agent.press_until_changed("Escape");
             agent.pictl("wait", &[]).success();
         }
-        Kind::OpenCode => assert_fails(&run("/models"), 1, "only from its own editor"),
+        _ => assert_fails(&run("/models"), 1, "only from its own editor"),
     }
 }
 
@@ -207,7 +207,7 @@ fn send_in_the_mode_on_the_screen(sandbox: &Sandbox, agent: &Agent) {
     };
     match agent.kind {
         Kind::Claude => select(&[(&["BTab"], "accept edits on"), (&["BTab"], "plan mode on")]),
-        Kind::OpenCode => {
+        _ => {
             select(&[(&["Tab"], "Plan · m1"), (&["C-x", "m"], "Select model"), (&["Down", "Enter"], "Plan · m2")]);
         }
     }
@@ -225,7 +225,7 @@ fn send_in_the_mode_on_the_screen(sandbox: &Sandbox, agent: &Agent) {
             agent.pictl("interrupt", &[]).success();
             select(&[(&["BTab"], "auto mode on"), (&["BTab"], "manual mode on")]);
         }
-        Kind::OpenCode => {
+        _ => {
             assert_eq!(turn["model"], "m2");
             select(&[(&["Tab"], "Build · m1")]);
         }

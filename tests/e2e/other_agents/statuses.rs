@@ -211,7 +211,7 @@ fn a_resume(agent: &Agent, session: &Value) {
     agent.wait_row("another session", |row| state(row) == "waiting/editor" && row["session_id"] != *session);
     match agent.kind {
         Kind::Claude => agent.submit(&format!("/resume {}", session.as_str().unwrap())),
-        Kind::OpenCode => {
+        _ => {
             // The latest session is the first in the list.
             agent.submit("/sessions");
             agent.pane.wait_screen("zeppelin");

@@ -1,10 +1,14 @@
-//! The real Claude Code and OpenCode, talking to the scripted model. Only the copies that `scripts/agents`
+//! The real Claude Code, OpenCode and Codex, talking to the scripted model. Only the copies that `scripts/agents`
 //! installs are run, and only inside [`offline`].
 //!
-//! In both, `touch` needs the user's permission. The command `hold NAME` needs none, and runs until
+//! In each, `touch` needs the user's permission. The command `hold NAME` needs none, and runs until
 //! [`Sandbox::end_hold`].
 
+mod claude;
+mod codex;
 mod offline;
+mod opencode;
+mod opencode2;
 
 use std::time::{Duration, Instant};
 
@@ -22,6 +26,26 @@ const KEY_INTERVAL: Duration = Duration::from_millis(1500);
 pub enum Kind {
     Claude,
     OpenCode,
+    OpenCode2,
+    Codex,
+}
+
+/// How one agent is set up for the scripted model, and what its tools are called.
+struct Habits {
+    /// Its command, and its word in a row.
+    name: &'static str,
+    title: &'static str,
+    /// Its file in the `bin` that `scripts/agents` makes.
+    program: &'static str,
+    /// Words that are on the screen while its editor is.
+    editor: &'static str,
+    shell_tool: &'static str,
+    /// Writes its settings, and returns the variables that it needs too.
+    configure: fn(&Sandbox) -> String,
+    shell: fn(&str) -> Reply,
+    /// The call that asks these questions, each of which has a `question`, a `header`, `options` and `multiple`.
+    questions: fn(Vec<Value>) -> Reply,
+    subagent: fn(&str) -> Reply,
 }
 
 /// An agent in a pane.
@@ -33,13 +57,22 @@ pub struct Agent {
 }
 
 impl Kind {
+    fn habits(self) -> &'static Habits {
+        match self {
+            Self::Claude => &claude::HABITS,
+            Self::OpenCode => &opencode::HABITS,
+            Self::OpenCode2 => &opencode2::HABITS,
+            Self::Codex => &codex::HABITS,
+        }
+    }
+
     /// Its program, and its word in a row.
     pub fn name(self) -> &'static str {
-        self.choose("claude", "opencode")
+        self.habits().name
     }
 
     pub fn title(self) -> &'static str {
-        self.choose("Claude Code", "OpenCode")
+        self.habits().title
     }
 
     pub fn choose<T>(self, for_claude: T, for_opencode: T) -> T {
@@ -47,27 +80,29 @@ impl Kind {
     }
 
     pub fn shell_tool(self) -> &'static str {
-        self.choose("Bash", "bash")
+        self.habits().shell_tool
     }
 
     pub fn shell(self, command: &str) -> Reply {
-        Reply::tool(self.shell_tool(), json!({"command": command, "description": "A step"}))
+        (self.habits().shell)(command)
     }
 
     /// Asks "Which colour?", with the options Red and Blue.
     pub fn question(self) -> Reply {
-        let options = ["Red", "Blue"].map(|label| json!({"label": label, "description": "A colour"}));
-        let mut question = json!({"question": "Which colour?", "header": "Colour", "options": options});
-        question[self.choose("multiSelect", "multiple")] = json!(false);
-        Reply::tool(self.choose("AskUserQuestion", "question"), json!({"questions": [question]}))
+        self.questions(&[("Which colour?", &["Red", "Blue"], false)])
+    }
+
+    /// Asks each question with its options, of which several may be chosen if it says so.
+    pub fn questions(self, parts: &[(&str, &[&str], bool)]) -> Reply {
+        let part = |(question, labels, multiple): &(&str, &[&str], bool)| {
+            let options = Vec::from_iter(labels.iter().map(|label| json!({"label": label, "description": "A choice"})));
+            json!({"question": question, "header": "Choice", "options": options, "multiple": multiple})
+        };
+        (self.habits().questions)(parts.iter().map(part).collect())
     }
 
     pub fn subagent(self, prompt: &str) -> Reply {
-        let kind = self.choose("general-purpose", "general");
-        Reply::tool(
-            self.choose("Agent", "task"),
-            json!({"description": "A part", "prompt": prompt, "subagent_type": kind}),
-        )
+        (self.habits().subagent)(prompt)
     }
 }
 
@@ -75,12 +110,9 @@ impl Sandbox {
     /// Puts the agent first on PATH, with settings for the scripted model. It has no plugin yet.
     pub fn install_agent(&self, kind: Kind) {
         offline::assert_is_offline();
-        let program = installed_from("agents").join("bin").join(kind.name());
+        let program = installed_from("agents").join("bin").join(kind.habits().program);
         assert!(program.exists(), "{} is missing; run scripts/agents", kind.title());
-        let variables = match kind {
-            Kind::Claude => self.configure_claude(),
-            Kind::OpenCode => self.configure_opencode(),
-        };
+        let variables = (kind.habits().configure)(self);
         self.script(format!("bin/{}", kind.name()), &format!("export {variables}\nexec {} \"$@\"", quote(program)));
         let ended = quote(self.path("scratch/hold-"));
         self.script("bin/hold", &format!("until [ -e {ended}\"$1\" ]; do sleep 0.05; done"));
@@ -107,42 +139,6 @@ impl Sandbox {
     pub fn end_hold(&self, name: &str) {
         self.write(format!("scratch/hold-{name}"), "");
     }
-
-    /// Returns the variables that it needs too.
-    fn configure_claude(&self) -> String {
-        let trusted = json!({self.folder("app").to_str().unwrap(): {"hasTrustDialogAccepted": true}});
-        let seen = json!({"hasCompletedOnboarding": true, "hasSeenAutoDefaultNudge": true, "projects": trusted});
-        self.write("home/.claude.json", seen.to_string());
-        let settings = json!({"permissions": {"defaultMode": "manual", "allow": ["Bash(hold *)"]}});
-        self.write("home/.claude/settings.json", settings.to_string());
-        format!(
-            "ANTHROPIC_BASE_URL={} ANTHROPIC_AUTH_TOKEN=none CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 \
-            DISABLE_TELEMETRY=1 DISABLE_ERROR_REPORTING=1 DISABLE_AUTOUPDATER=1",
-            self.model().url()
-        )
-    }
-
-    fn configure_opencode(&self) -> String {
-        let model = json!({"limit": {"context": 100_000, "output": 4000}, "cost": {"input": 10, "output": 20}});
-        let provider = json!({
-            "npm": "@ai-sdk/openai-compatible",
-            "options": {"baseURL": format!("{}/v1", self.model().url()), "apiKey": "none"},
-            "models": {"m1": model, "m2": model},
-        });
-        let settings = json!({
-            "model": "mock/m1",
-            "provider": {"mock": provider},
-            "enabled_providers": ["mock"],
-            "permission": {"bash": {"touch *": "ask"}},
-            "autoupdate": false,
-            "share": "disabled",
-            "snapshot": false,
-        });
-        self.write("home/.config/opencode/opencode.json", settings.to_string());
-        "npm_config_offline=true OPENCODE_DISABLE_MODELS_FETCH=1 OPENCODE_DISABLE_DEFAULT_PLUGINS=1 \
-        OPENCODE_DISABLE_LSP_DOWNLOAD=1"
-            .into()
-    }
 }
 
 impl Agent {
@@ -156,7 +152,7 @@ impl Agent {
 
     #[track_caller]
     pub fn wait_editor(&self) {
-        self.pane.wait_screen(self.kind.choose("mode on", "ctrl+p commands"));
+        self.pane.wait_screen(self.kind.habits().editor);
     }
 
     /// Types a prompt or a slash command, and presses Enter.
