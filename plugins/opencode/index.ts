@@ -1,13 +1,10 @@
 // The TUI plugin that OpenCode loads. All but what `selection.ts` says comes from the published interface.
 
 import type { Session as SessionInfo } from "@opencode-ai/sdk/v2";
-import * as fs from "node:fs/promises";
-import { dirname } from "node:path";
 import { watchExitSignals } from "../node/exit-signals.ts";
-import { nodeHost } from "../node/host.ts";
+import { nodeWriterHost } from "../node/writer-host.ts";
 import { attempt, inBackground } from "../runtime/error-log.ts";
-import type { AgentState, WriterHost } from "../runtime/writer/adapter.ts";
-import { recordFile, type Files } from "../runtime/writer/record-file.ts";
+import type { AgentState } from "../runtime/writer/adapter.ts";
 import { startWriter, type Writer } from "../runtime/writer/writer.ts";
 import { controlsOf } from "./actions.ts";
 import type { Api, BusEvent } from "./api.d.ts";
@@ -29,25 +26,6 @@ const EVENTS: BusEvent["type"][] = [
   "question.replied",
   "question.rejected",
 ];
-
-const files = {
-  read: (path: string) => fs.readFile(path, "utf8"),
-  async write(path, text) {
-    await fs.mkdir(dirname(path), { recursive: true, mode: 0o700 });
-    await fs.writeFile(path, text, { mode: 0o600 });
-  },
-  rename: fs.rename,
-  remove: (path) => fs.rm(path),
-  exists: async (path) => Boolean(await fs.stat(path).catch(() => undefined)),
-  touch: (path) => fs.utimes(path, new Date(), new Date()),
-} satisfies Files & Partial<WriterHost>;
-
-const host: WriterHost = {
-  ...nodeHost,
-  ...files,
-  recordFile: (path, temporary) => recordFile(files, path, temporary),
-  forgetHandover: () => delete process.env.PICTL_RESTORED,
-};
 
 /** Returns at once, so that OpenCode's start waits for nothing. */
 function tui(api: Api): Promise<void> {
@@ -81,7 +59,7 @@ function tui(api: Api): Promise<void> {
   for (const type of EVENTS) api.event.on(type, (event) => attempt(type, () => onEvent(event)));
   const wasInterrupted = watchExitSignals({ keep: (_key, create) => create() });
   const controls = controlsOf(api, () => state, show, selection);
-  const starting = startWriter(host, controls, look).then((started) => {
+  const starting = startWriter(nodeWriterHost, controls, look).then((started) => {
     writer = started;
   });
   inBackground("start", starting);
