@@ -1,6 +1,6 @@
-//! What pictl knows of each coding agent. To add one, write its file and name it in the list below.
+//! What pictl knows of each coding agent. To add one, write its folder and name it in the list below.
 //!
-//! An agent's file has its [`About`], which is plain data that any code may ask, and its [`Driver`], which installs,
+//! An agent's module has its [`About`], which is plain data that any code may ask, and its [`Driver`], which installs,
 //! starts and restores it. No other code tells one agent from another by its name.
 
 mod claude;

@@ -48,8 +48,8 @@ const FLAGS: Flags = Flags {
 static CODE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../plugins/claude");
 /// Claude Code looks for its manifests in places of its own.
 const MANIFESTS: [(&str, &str); 2] = [
-    ("hooks/hooks.json", include_str!("../../plugins/claude/hooks.json")),
-    (".claude-plugin/plugin.json", include_str!("../../plugins/claude/plugin.json")),
+    ("hooks/hooks.json", include_str!("../../../plugins/claude/hooks.json")),
+    (".claude-plugin/plugin.json", include_str!("../../../plugins/claude/plugin.json")),
 ];
 
 pub struct Claude;
