@@ -7,10 +7,14 @@ use crate::support::sandbox::{RUN_ID, run_id};
 
 /// Set in the copy of the test program that has the namespaces.
 const MARKER: &str = "PICTL_TEST_OFFLINE";
-/// The agents read settings for the whole machine from these folders, whatever the home is.
+/// The agents read settings for the whole machine from these folders, whatever the home is. Nor does
+/// the home decide where Codex's shared servers have their sockets.
 const PREPARE: &str = r#"
     ip link set lo up
-    for folder in /etc/claude-code /etc/opencode; do [ ! -d $folder ] || mount -t tmpfs none $folder; done
+    for folder in /etc/claude-code /etc/codex /etc/opencode; do [ ! -d $folder ] || mount -t tmpfs none $folder; done
+    sockets=/tmp/codex-daemon-$(id -u)
+    mkdir -p -m 700 $sockets
+    mount -t tmpfs -o mode=700 none $sockets
     exec "$@""#;
 
 /// Runs the calling test again in a process of its own, with an empty environment, and there runs `test`.

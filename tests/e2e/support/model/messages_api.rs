@@ -2,11 +2,10 @@
 
 use std::io;
 use std::net::TcpStream;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::{Value, json};
 
-use super::wire::respond;
+use super::wire::{respond, respond_with_events, unique_id};
 use super::{Content, Reply};
 
 /// The latest text that is the user's. Tool results and Claude Code's reminders come in the user's name too.
@@ -40,17 +39,11 @@ pub fn write_reply(stream: &mut TcpStream, reply: &Reply) -> io::Result<()> {
     }
     events.push(json!({"type": "message_delta", "delta": {"stop_reason": stop_reason}, "usage": usage}));
     events.push(json!({"type": "message_stop"}));
-    let lines = events.iter().map(|event| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap()));
-    respond(stream, 200, "text/event-stream", &lines.collect::<String>())
+    respond_with_events(stream, &events)
 }
 
 /// A block's start, and its content.
 fn tool_use((name, arguments): &(String, Value)) -> (Value, Value) {
     let start = json!({"type": "tool_use", "id": unique_id("toolu"), "name": name, "input": {}});
     (start, json!({"type": "input_json_delta", "partial_json": arguments.to_string()}))
-}
-
-fn unique_id(prefix: &str) -> String {
-    static COUNT: AtomicUsize = AtomicUsize::new(0);
-    format!("{prefix}_{}", COUNT.fetch_add(1, Ordering::Relaxed))
 }

@@ -7,6 +7,7 @@
 //! label, which runs beside the first turn. Its answer is [`LABEL`], unless a rule gives another.
 
 mod messages_api;
+mod responses_api;
 mod wire;
 
 use std::collections::VecDeque;
@@ -189,6 +190,9 @@ impl Script {
             while !gate.released.load(Ordering::SeqCst) && !self.ended.load(Ordering::SeqCst) {
                 thread::sleep(std::time::Duration::from_millis(5));
             }
+        }
+        if request.is_for_responses_api() {
+            return responses_api::write_reply(&mut stream, &request.body, &reply);
         }
         let write_reply = if request.is_for_messages_api() { messages_api::write_reply } else { wire::write_reply };
         write_reply(&mut stream, &reply)
