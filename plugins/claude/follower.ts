@@ -6,7 +6,7 @@ import type { AgentState, Controls, Session, WriterHost } from "../runtime/write
 import { startWriter, type Writer } from "../runtime/writer/writer.ts";
 import type { PermissionAnswer } from "./api.d.ts";
 import { activityOf, INITIAL_STATE, nextState, type StatusEvent } from "./machine.ts";
-import { answerTo, type PermissionRequest } from "./requests.ts";
+import type { PermissionRequest } from "./requests.ts";
 import { readStatusFile, statusFilePath, type StatusFile } from "./status-file.ts";
 
 /** Events that belong together come far closer than this, even on a loaded machine. */
@@ -110,7 +110,7 @@ export class Follower {
     });
   }
 
-  answer(id: string, reply: string | undefined): void {
+  answer(id: string, answerTo: (request: PermissionRequest) => PermissionAnswer): void {
     const request = this.#state.requests.find((open) => open.id === id);
     const release = this.#waitingHooks.get(id);
     if (!request || !release) {
@@ -120,7 +120,7 @@ export class Follower {
       );
     }
     this.#waitingHooks.delete(id);
-    release(answerTo(request, reply));
+    release(answerTo(request));
   }
 
   /** No event tells of a command that the user stops, or puts in the background. */

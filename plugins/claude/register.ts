@@ -14,7 +14,7 @@ import { recordFile } from "../runtime/writer/record-file.ts";
 import type { Engine, Events, Next, On, PermissionAnswer } from "./api.d.ts";
 import { Follower } from "./follower.ts";
 import { toChatMessages } from "./messages.ts";
-import { mayBeAnswered } from "./requests.ts";
+import { choosing, mayBeAnswered, permitting } from "./requests.ts";
 
 const MAX_MESSAGES = 4096;
 /** Claude Code lets a mod send 4 MiB at once. */
@@ -266,7 +266,8 @@ function controlsOf($: Engine): Controls {
       }
       return messages.flatMap(toChatMessages);
     },
-    answer: (question, reply) => follower.answer(question, reply),
+    permit: (id, decision) => follower.answer(id, (request) => permitting(request, decision)),
+    choose: (id, answers) => follower.answer(id, (request) => choosing(request, answers)),
     async rename(name) {
       if (!follower.isIdle) {
         throw new RpcError("busy", "Claude Code can be renamed only while it is idle");

@@ -2,19 +2,22 @@
 
 import {
   choiceDialog,
-  chosenLabel,
   onlyInPane,
   permissionDialog,
   plainDialog,
-  YES,
   type Choice,
   type Dialog,
 } from "../runtime/status/dialogs.ts";
+import type { Decision } from "../runtime/writer/adapter.ts";
 import type { PermissionAnswer } from "./api.d.ts";
 
 const QUESTION_TOOL = "AskUserQuestion";
 /** This tool's dialog chooses how the plan is carried out, which a yes would not say. */
 const PLAN_TOOL = "ExitPlanMode";
+/** A refusal ends the run, as it does in the pane. */
+const REFUSAL: PermissionAnswer = {
+  decision: { behavior: "deny", message: "The user said no.", interrupt: true },
+};
 
 /** A tool call that Claude Code is about to ask the user about. A question to the user is one too. */
 export interface PermissionRequest {
@@ -56,17 +59,21 @@ export function mayBeAnswered(name: string): boolean {
   return name !== PLAN_TOOL;
 }
 
-/** A refusal ends the run, as it does in the pane. */
-export function answerTo(request: PermissionRequest, reply: string | undefined): PermissionAnswer {
-  const [choice] = choicesOf(request);
-  if (choice && reply !== undefined) {
-    const answers = { [choice.question]: chosenLabel(choice, reply) };
-    return {
-      decision: { behavior: "allow", updatedInput: { ...(request.args as object), answers } },
-    };
-  }
-  if (reply === YES) return { decision: { behavior: "allow" } };
-  return { decision: { behavior: "deny", message: "The user said no.", interrupt: true } };
+export function permitting(_request: PermissionRequest, decision: Decision): PermissionAnswer {
+  return decision === "deny" ? REFUSAL : { decision: { behavior: "allow" } };
+}
+
+export function choosing(
+  request: PermissionRequest,
+  chosen: string[][] | undefined,
+): PermissionAnswer {
+  if (!chosen) return REFUSAL;
+  const answers = Object.fromEntries(
+    choicesOf(request).map(({ question }, at) => [question, chosen[at]?.join(", ")]),
+  );
+  return {
+    decision: { behavior: "allow", updatedInput: { ...(request.args as object), answers } },
+  };
 }
 
 function dialogOfOne(request: PermissionRequest): Dialog {
@@ -79,6 +86,6 @@ function dialogOfOne(request: PermissionRequest): Dialog {
 function choicesOf({ name, args }: PermissionRequest): Choice[] {
   const { questions = [] } = (name === QUESTION_TOOL ? args : {}) as QuestionArguments;
   return questions.map(({ question, options, multiSelect = false }) => {
-    return { question, options, takesSeveral: multiSelect };
+    return { question, options, takesSeveral: multiSelect, takesText: true };
   });
 }

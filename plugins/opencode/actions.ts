@@ -5,16 +5,9 @@ import { nodeHost } from "../node/host.ts";
 import { attempt } from "../runtime/error-log.ts";
 import { RpcError } from "../runtime/errors.ts";
 import { sleep } from "../runtime/host.ts";
-import { chosenLabel, YES } from "../runtime/status/dialogs.ts";
 import type { Controls } from "../runtime/writer/adapter.ts";
 import type { Api, Editor, Failure, PromptSettings } from "./api.d.ts";
-import {
-  busySessions,
-  choicesOf,
-  ownRequests,
-  type AnyRequest,
-  type StatusState,
-} from "./machine.ts";
+import { busySessions, ownRequests, type AnyRequest, type StatusState } from "./machine.ts";
 import type { Selection } from "./selection.ts";
 import { shownSession, toChatMessages } from "./session.ts";
 
@@ -117,7 +110,7 @@ export function controlsOf(
         await dataOf(client.session.abort({ sessionID }));
       }
       // An abort leaves the dialog on the screen. It may have gone by itself, which is as good.
-      for (const request of ownRequests(before)) await respond(api, request, undefined);
+      for (const request of ownRequests(before)) await dismiss(api, request);
     },
     async messages(limit) {
       const session = shownSession(api, state().shown);
@@ -125,10 +118,15 @@ export function controlsOf(
         session && (await dataOf(client.session.messages({ sessionID: session.id, limit })));
       return messages?.flatMap(({ info, parts }) => toChatMessages(info, parts)) ?? [];
     },
-    async answer(question, reply) {
-      const request = ownRequests(state()).find(({ id }) => id === question);
-      if (!request) throw new RpcError("not_found", "that question is no longer open");
-      await dataOf(respond(api, request, reply));
+    async permit(requestID, decision) {
+      const reply = decision === "deny" ? "reject" : decision;
+      await dataOf(client.permission.reply({ requestID, reply }));
+    },
+    async choose(requestID, answers) {
+      const { question } = client;
+      await dataOf(
+        answers ? question.reply({ requestID, answers }) : question.reject({ requestID }),
+      );
     },
     async rename(title) {
       await dataOf(client.session.update({ sessionID: (await shownOrNewSession()).id, title }));
@@ -145,14 +143,10 @@ export function controlsOf(
   };
 }
 
-function respond({ client }: Api, request: AnyRequest, reply: string | undefined): Response {
+function dismiss({ client }: Api, request: AnyRequest): Response {
   const requestID = request.id;
-  if (!("questions" in request)) {
-    return client.permission.reply({ requestID, reply: reply === YES ? "once" : "reject" });
-  }
-  const [choice] = choicesOf(request);
-  if (!choice || reply === undefined) return client.question.reject({ requestID });
-  return client.question.reply({ requestID, answers: [[chosenLabel(choice, reply)]] });
+  if ("questions" in request) return client.question.reject({ requestID });
+  return client.permission.reply({ requestID, reply: "reject" });
 }
 
 async function dataOf<Data>(response: Response<Data>): Promise<Data | undefined> {

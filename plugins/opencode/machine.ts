@@ -98,9 +98,9 @@ export function busySessions({ runs, everShown }: StatusState): string[] {
   return [...runs.keys()].filter((id) => everShown.has(id));
 }
 
-export function choicesOf({ questions }: QuestionRequest): Choice[] {
-  return questions.map(({ question, options, multiple = false }) => {
-    return { question, options, takesSeveral: multiple };
+function choicesOf({ questions }: QuestionRequest): Choice[] {
+  return questions.map(({ question, options, multiple = false, custom = true }) => {
+    return { question, options, takesSeveral: multiple, takesText: custom };
   });
 }
 

@@ -822,9 +822,17 @@ export interface LinkDialog {
  */
 export interface Question {
   /**
+   * What the reply `Always` would allow from now on, and for how long; absent if the agent does not offer that.
+   */
+  always?: string | null;
+  /**
    * The tool calls that wait on it, whole and latest first. Show them before you take an answer.
    */
   commands?: string[];
+  /**
+   * Another part follows this one, under another id, and the agent gets all answers with the last; absent if not.
+   */
+  has_next_part?: boolean;
   /**
    * Names it to `instances.answer` and `instances.press`. Each key that a custom dialog takes gives
    * it a new id, which is its first one with a dot and a number.
@@ -837,7 +845,7 @@ export interface Question {
   /**
    * How the question is answered.
    */
-  kind?: "confirm" | "select" | "input" | "editor" | "custom" | "in_pane";
+  kind?: "confirm" | "select" | "several" | "input" | "editor" | "custom" | "in_pane";
   /**
    * What may be answered: `Yes` and `No` for a confirmation, none for free text or a custom dialog.
    */
@@ -850,6 +858,10 @@ export interface Question {
    * What a custom dialog draws: text, line feeds and colour sequences.
    */
   screen?: string | null;
+  /**
+   * The person's own words may stand in place of an option; absent if not.
+   */
+  takes_text?: boolean;
   /**
    * The dialog's title, and on further lines its message. For a custom dialog, it is all that it draws.
    */

@@ -18,6 +18,15 @@ pub struct Question {
     /// How the question is answered.
     #[serde(default)]
     pub kind: QuestionKind,
+    /// What the reply `Always` would allow from now on, and for how long; absent if the agent does not offer that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub always: Option<String>,
+    /// The person's own words may stand in place of an option; absent if not.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub takes_text: bool,
+    /// Another part follows this one, under another id, and the agent gets all answers with the last; absent if not.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_next_part: bool,
     /// The tool calls that wait on it, whole and latest first. Show them before you take an answer.
     #[serde(default)]
     pub commands: Vec<String>,
@@ -39,6 +48,8 @@ pub enum QuestionKind {
     /// Answered with one of its options.
     #[default]
     Select,
+    /// Answered with one or more of its options, each on a line of its own.
+    Several,
     /// Answered with a line of text.
     Input,
     /// Answered with any text.

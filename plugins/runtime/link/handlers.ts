@@ -5,6 +5,7 @@ import { RpcError } from "../errors.ts";
 import type * as Wire from "../protocol.d.ts";
 import { checkNotHeld, type Hold } from "../restore/hold.ts";
 import { describeBackground } from "../status/activity.ts";
+import { fits } from "../status/dialogs.ts";
 import type { Reporter } from "../status/reporter.ts";
 import type { Agent } from "./agent.ts";
 import { excerpt, hasGoneOnSinceAnswer } from "./excerpt.ts";
@@ -120,12 +121,12 @@ export class LinkHandlers {
   /** Nothing is awaited between the check and the answer, so of several answers exactly one wins. */
   async reply({ question, reply, expires_at }: Wire.LinkReply): Promise<Wire.Done> {
     const { agent, reporter } = this.#parts;
-    const { kind, options } = this.#openQuestion(question, expires_at);
-    if (reply != null && kind === "custom") {
+    const open = this.#openQuestion(question, expires_at);
+    if (reply != null && open.kind === "custom") {
       throw new RpcError("invalid_params", "that dialog takes keys, not an answer");
     }
-    if (reply != null && (kind === "confirm" || kind === "select") && !options.includes(reply)) {
-      throw new RpcError("invalid_params", `answer with one of: ${options.join(", ")}`);
+    if (reply != null && !fits(open, reply)) {
+      throw new RpcError("invalid_params", `answer with one of: ${open.options.join(", ")}`);
     }
     const shown = reporter.record.question;
     this.#beingAnswered = question;

@@ -28,6 +28,8 @@ export interface Work {
   delay?: string;
   /** The shell command that the user runs from the agent's prompt. */
   command?: string;
+  /** The model's message as far as it has been written, for those who are attached. */
+  text?: string;
 }
 
 export interface Activity<Asked = Dialog> {

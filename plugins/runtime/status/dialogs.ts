@@ -6,6 +6,8 @@ import { describeCall, describeCallInFull, type ToolCall } from "../text/tool-ca
 
 export const YES = "Yes";
 export const NO = "No";
+/** The reply to a question that has `always`. It is no option, so nothing that picks among those can give it. */
+export const ALWAYS = "Always";
 /** A longer question would not fit in a line on the socket. Nobody may approve a part of one. */
 const MAX_QUESTION_LENGTH = 1_000_000;
 const TOO_LONG = "This question is over a million characters long, which is too long to show here.";
@@ -14,20 +16,32 @@ export interface Dialog {
   /** The row's detail. */
   summary: string;
   question: Question;
+  /** The parts of a question of the model's, of which `question` is the first. */
+  choices?: Choice[];
 }
 
-/** One question that the model puts to the user. */
+/** One part of a question that the model puts to the user. */
 export interface Choice {
   question: string;
   options: { label: string; description?: string }[];
   takesSeveral: boolean;
+  /** The person may type an answer of their own. */
+  takesText?: boolean;
 }
 
-/** Asks whether a tool may run. `rule` is what the agent asks for, if that is not simply the tool. */
+interface PermissionDetails {
+  /** What the agent asks for, if that is not simply the tool. */
+  rule?: string;
+  change?: string;
+  /** What the agent's own "always" would allow, and for how long. */
+  always?: string;
+}
+
+/** Asks whether a tool may run. */
 export function permissionDialog(
   id: string,
   call: Omit<ToolCall, "id">,
-  { rule, change }: { rule?: string; change?: string } = {},
+  { rule, change, always }: PermissionDetails = {},
 ): Dialog {
   const command =
     describeCallInFull({ id, ...call }) ?? `${call.name}: ${JSON.stringify(call.args)}`;
@@ -39,24 +53,55 @@ export function permissionDialog(
     kind: "confirm",
     text: revealHidden(change ? `${change.trimEnd()}\n${ask}` : ask),
     options: [YES, NO],
+    ...(always && { always: inOneLine(always) }),
     commands: [revealHidden(command)],
   });
 }
 
-/** Only a single question with a single answer can be answered from outside. */
-export function choiceDialog(id: string, choices: Choice[]): Dialog {
-  const [first] = choices;
-  const summary = choices.map(({ question }) => question).join(" ");
-  const text = revealHidden(choices.flatMap(linesOf).join("\n"));
-  const options = first?.options.map(({ label }) => revealHidden(label)) ?? [];
-  const isSimple = choices.length === 1 && !first?.takesSeveral && options.length > 0;
-  const dialog = withinLimit(summary, { id, kind: "select", text, options });
-  return isSimple ? dialog : onlyInPane(dialog);
+/** Asks for the first part that has no answer among `answers`. Each part has its own id, and shows the others too. */
+export function choiceDialog(id: string, choices: Choice[], answers: string[][] = []): Dialog {
+  const at = answers.length;
+  const choice = choices[at];
+  if (!choice) return plainDialog(id, "A question is open.");
+  const title =
+    choices.length > 1 ? `${at + 1} of ${choices.length}: ${choice.question}` : choice.question;
+  const others = choices.flatMap(({ question, options }, index) => {
+    const labels = options.map(({ label }) => label).join(" / ");
+    const rest = answers[index] ? `→ ${answers[index].join(" + ")}` : labels && `(${labels})`;
+    return index === at ? [] : `Part ${index + 1}: ${question} ${rest}`.trimEnd();
+  });
+  const described = choice.options.flatMap(({ label, description }) =>
+    description ? `${label}: ${description}` : [],
+  );
+  const options = optionsOf(choice);
+  const question: Question = {
+    id: at === 0 ? id : `${id}:${at + 1}`,
+    kind: options.length === 0 ? "input" : choice.takesSeveral ? "several" : "select",
+    text: revealHidden(
+      [title, ...described, ...(others.length > 0 ? ["", ...others, ""] : [])].join("\n"),
+    ),
+    options,
+    ...(choice.takesText && options.length > 0 && { takes_text: true }),
+    ...(at + 1 < choices.length && { has_next_part: true }),
+  };
+  return { ...withinLimit(title, question), choices };
 }
 
-/** The label that the model gave the option that is shown as `reply`. */
-export function chosenLabel({ options }: Choice, reply: string): string {
-  return options.find(({ label }) => revealHidden(label) === reply)?.label ?? reply;
+/** Whether `reply` answers `question`. */
+export function fits({ kind, options, always, takes_text }: Question, reply: string): boolean {
+  if (kind !== "confirm" && kind !== "select" && kind !== "several") return true;
+  if (takes_text) return reply.trim() !== "";
+  const allowed = always ? [...options, ALWAYS] : options;
+  return (kind === "several" ? reply.split("\n") : [reply]).every((one) => allowed.includes(one));
+}
+
+/** The labels that the model gave the options that `reply` has, and then the person's own words. */
+export function answerIn(reply: string, choice: Choice): string[] {
+  const shown = optionsOf(choice);
+  const given = choice.takesSeveral ? reply.split("\n") : [reply];
+  const labels = choice.options.filter((_, at) => given.some((one) => shown.indexOf(one) === at));
+  const own = given.filter((one) => !shown.includes(one)).join("\n");
+  return [...labels.map(({ label }) => label), ...(own.trim() ? [own] : [])];
 }
 
 /** A dialog of which no more than `text` is known. */
@@ -65,17 +110,22 @@ export function plainDialog(id: string, text: string): Dialog {
 }
 
 export function onlyInPane({ summary, question }: Dialog): Dialog {
-  return { summary, question: { ...question, kind: "in_pane", options: [] } };
+  const { id, text, commands } = question;
+  return { summary, question: { id, kind: "in_pane", text, options: [], commands } };
 }
 
-function linesOf({ question, options }: Choice): string[] {
-  const described = options.filter(({ description }) => description);
-  return [question, ...described.map(({ label, description = "" }) => `${label}: ${description}`)];
+function optionsOf({ options }: Choice): string[] {
+  return options.map(({ label }) => inOneLine(label));
+}
+
+/** A line break would part one option into two, or pass for another line of the question. */
+function inOneLine(text: string): string {
+  return revealHidden(text).replaceAll("\n", "<U+000A>");
 }
 
 export function unlessTooLong(question: Question): Question {
-  const { id, text, screen, prefill, options, commands = [] } = question;
-  const { length } = [text, screen, prefill, ...options, ...commands].join("");
+  const { id, text, screen, prefill, options, always, commands = [] } = question;
+  const { length } = [text, screen, prefill, always, ...options, ...commands].join("");
   if (length <= MAX_QUESTION_LENGTH) return question;
   return { id, kind: "in_pane", text: TOO_LONG, options: [] };
 }

@@ -1,6 +1,6 @@
 // What an adapter gives the writer.
 
-import type { AgentHost } from "../host.ts";
+import type { AgentHost, Awaitable } from "../host.ts";
 import type { Agent } from "../link/agent.ts";
 import type { Reach } from "../protocol.d.ts";
 import type { Activity } from "../status/activity.ts";
@@ -13,7 +13,10 @@ export interface WriterHost extends AgentHost {
   forgetHandover(): unknown;
 }
 
-type AsInLink = "title" | "draft" | "interrupt" | "messages" | "answer" | "rename";
+type AsInLink = "title" | "draft" | "interrupt" | "messages" | "rename";
+
+/** `always` comes only for a permission that has offered it. */
+export type Decision = "once" | "always" | "deny";
 
 /** What an agent does when a person asks it to. To refuse, throw an `RpcError`. */
 export interface Controls extends Pick<Agent, AsInLink> {
@@ -21,6 +24,10 @@ export interface Controls extends Pick<Agent, AsInLink> {
   readonly name: string;
   /** Resolves once the agent has taken the prompt. With `steer`, it joins the run that is under way. */
   submit(text: string, steer: boolean): Promise<void>;
+  /** `question` is the id of the permission's dialog, which is open. */
+  permit(question: string, decision: Decision): Awaitable<void>;
+  /** For each part, the labels as the model gave them and then any typed text. Nothing dismisses the question. */
+  choose(question: string, answers: string[][] | undefined): Awaitable<void>;
   /** The names of the slash commands that a plugin may run. */
   commands(): Promise<string[]>;
   /** Resolves to the command's output, if it has any. A run that it starts may begin before that, or just after. */
@@ -33,10 +40,10 @@ export interface Controls extends Pick<Agent, AsInLink> {
   end(pid: number): unknown;
 }
 
-/** The conversation that an agent has open. */
+/** The conversation that an agent has open. A person has given its `name`, and the agent has made its `label`. */
 export interface Session extends Pick<
   LiveRecord,
-  "cwd" | "mode" | "session_id" | "name" | "model" | "context" | "cost"
+  "cwd" | "mode" | "session_id" | "name" | "label" | "model" | "context" | "cost"
 > {
   /** Where the agent saves the session, if that is a file of its own. */
   file?: string;

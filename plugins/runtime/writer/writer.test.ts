@@ -37,7 +37,10 @@ async function start({ handover = null as object | null, isDaemonUp = true } = {
     draft: () => agent.draft,
     interrupt: () => note("interrupt"),
     messages: () => [],
-    answer: (_question, reply) => note(`answer ${reply ?? ""}`),
+    permit: (question, decision) => note(`permit ${question} ${decision}`),
+    choose: (question, answers) => note(`choose ${question} ${JSON.stringify(answers)}`),
+    commands: () => Promise.resolve([]),
+    runCommand: () => Promise.resolve(undefined),
     rename: (name) => name,
     showWarning: () => undefined,
     end: () => note("end"),
@@ -128,7 +131,7 @@ test("of two answers one wins, and a late or unfitting one does nothing", async 
   const first = await host.ask("link.reply", { question: "q", reply: "Yes" });
   assert.equal(await refusal({}), "not_found");
   await show(AT_WORK);
-  assert.deepEqual([first()?.result, done], [{}, ["answer Yes"]]);
+  assert.deepEqual([first()?.result, done], [{}, ["permit q once"]]);
 });
 
 test("a close is refused for work or a draft, and a forced one says what is lost", async () => {

@@ -17,6 +17,7 @@ import { IDLE, type Activity } from "../status/activity.ts";
 import type { LiveRecord } from "../status/record.ts";
 import { Reporter } from "../status/reporter.ts";
 import type { AgentState, Controls, WriterHost } from "./adapter.ts";
+import { Answers } from "./answers.ts";
 import { followCheckout } from "./checkout.ts";
 import { SubmittedPrompts } from "./prompts.ts";
 import { keepEntry } from "./restore-entry.ts";
@@ -56,12 +57,14 @@ export async function startWriter(
   let firstPrompt: SentPrompt | undefined;
   let isStopped = false;
 
+  const answers = new Answers(controls);
   const agent: Agent = {
     ...controls,
     effectTimeoutMs: EFFECT_TIMEOUT_MS,
     isWorking: () => shown.activity.work !== undefined,
     isAsking: () => shown.activity.dialog !== undefined,
     question: () => shown.activity.dialog?.question ?? null,
+    answer: (_question, reply) => answers.take(reply, () => show(look())),
     pending() {
       if (prompts.queued().length > 0) return "message";
       if (agent.isWorking()) return "run";
@@ -86,10 +89,10 @@ export async function startWriter(
   function show(state: AgentState): void {
     if (isStopped) return;
     const before = shown;
-    shown = restored.apply(state, reporter.record);
+    shown = restored.apply({ ...state, activity: answers.follow(state.activity) }, reporter.record);
     const { activity, session } = shown;
-    const { cwd, mode, session_id, name, model, context, cost } = session;
-    const described = { cwd, mode, session_id, name, model, context, cost };
+    const { cwd, mode, session_id, name, label, model, context, cost } = session;
+    const described = { cwd, mode, session_id, name, label, model, context, cost };
     reporter.show(activity, {
       ...described,
       can: activity.unknownBecause ? [] : VERBS,
