@@ -499,19 +499,25 @@ var init_tool_calls = __esm({
 });
 
 // plugins/runtime/status/dialogs.ts
+function fits({ kind, options, always, takes_text }, reply) {
+  if (kind !== "confirm" && kind !== "select" && kind !== "several") return true;
+  if (takes_text) return reply.trim() !== "";
+  const allowed = always ? [...options, ALWAYS] : options;
+  return (kind === "several" ? reply.split("\n") : [reply]).every((one) => allowed.includes(one));
+}
 function plainDialog(id, text) {
   return withinLimit(text, { id, kind: "in_pane", text: revealHidden(text), options: [] });
 }
 function unlessTooLong(question) {
-  const { id, text, screen, prefill, options, commands = [] } = question;
-  const { length } = [text, screen, prefill, ...options, ...commands].join("");
+  const { id, text, screen, prefill, options, always, commands = [] } = question;
+  const { length } = [text, screen, prefill, always, ...options, ...commands].join("");
   if (length <= MAX_QUESTION_LENGTH) return question;
   return { id, kind: "in_pane", text: TOO_LONG, options: [] };
 }
 function withinLimit(summary, question) {
   return { summary, question: unlessTooLong(question) };
 }
-var YES, NO, MAX_QUESTION_LENGTH, TOO_LONG;
+var YES, NO, ALWAYS, MAX_QUESTION_LENGTH, TOO_LONG;
 var init_dialogs = __esm({
   "plugins/runtime/status/dialogs.ts"() {
     "use strict";
@@ -519,6 +525,7 @@ var init_dialogs = __esm({
     init_tool_calls();
     YES = "Yes";
     NO = "No";
+    ALWAYS = "Always";
     MAX_QUESTION_LENGTH = 1e6;
     TOO_LONG = "This question is over a million characters long, which is too long to show here.";
   }
@@ -609,7 +616,7 @@ function onMisfits(next) {
   listener = next;
   next(misfits);
 }
-function fits(part, isSo) {
+function fits2(part, isSo) {
   if (isSo) return true;
   misfits = { ...misfits, [part]: LOSSES[part] };
   listener?.(misfits);
@@ -617,13 +624,13 @@ function fits(part, isSo) {
 }
 function hasMethods(part, object, ...names) {
   const methods = object ?? {};
-  return fits(
+  return fits2(
     part,
     names.every((name) => typeof methods[name] === "function")
   );
 }
 function replace(part, object, wrappers) {
-  fits(
+  fits2(
     part,
     Object.entries(wrappers).every(([name, wrapper]) => Reflect.set(object, name, wrapper))
   );
@@ -1094,7 +1101,7 @@ var init_settings = __esm({
 // plugins/pi/private/system-prompt.ts
 function addPromptSection({ systemPromptOptions: options }, name, text) {
   const { sections } = options ?? {};
-  if (!fits("systemPromptOptions", sections !== void 0)) return;
+  if (!fits2("systemPromptOptions", sections !== void 0)) return;
   const tag = name in options.sections ? `pictl_${name}` : name;
   options.sections[tag] = text;
   const section = `<${tag}>
@@ -1113,7 +1120,7 @@ ${section}` : replacement;
       replacement = prompt;
     }
   });
-  fits("systemPromptOptions", isGuarded);
+  fits2("systemPromptOptions", isGuarded);
 }
 var init_system_prompt = __esm({
   "plugins/pi/private/system-prompt.ts"() {
@@ -3738,7 +3745,7 @@ function screenWithFocus(ctx) {
     tui.getFocusedComponent();
     return tui;
   } catch {
-    fits("getFocusedComponent", false);
+    fits2("getFocusedComponent", false);
     return void 0;
   }
 }
@@ -3769,7 +3776,7 @@ function isLoader(component) {
 function resolverOf(component) {
   const { onSelectCallback, onSubmitCallback, onCancelCallback } = component ?? {};
   const submit = onSelectCallback ?? onSubmitCallback;
-  if (component) fits("dialog components", !!submit && !!onCancelCallback);
+  if (component) fits2("dialog components", !!submit && !!onCancelCallback);
   if (!submit || !onCancelCallback) return void 0;
   return (reply) => reply === void 0 ? onCancelCallback() : submit(reply);
 }
@@ -4188,6 +4195,7 @@ var init_handlers = __esm({
     init_errors();
     init_hold();
     init_activity();
+    init_dialogs();
     init_excerpt();
     init_methods();
     init_prompts();
@@ -4270,12 +4278,12 @@ var init_handlers = __esm({
       /** Nothing is awaited between the check and the answer, so of several answers exactly one wins. */
       async reply({ question, reply, expires_at }) {
         const { agent, reporter } = this.#parts;
-        const { kind, options } = this.#openQuestion(question, expires_at);
-        if (reply != null && kind === "custom") {
+        const open2 = this.#openQuestion(question, expires_at);
+        if (reply != null && open2.kind === "custom") {
           throw new RpcError("invalid_params", "that dialog takes keys, not an answer");
         }
-        if (reply != null && (kind === "confirm" || kind === "select") && !options.includes(reply)) {
-          throw new RpcError("invalid_params", `answer with one of: ${options.join(", ")}`);
+        if (reply != null && !fits(open2, reply)) {
+          throw new RpcError("invalid_params", `answer with one of: ${open2.options.join(", ")}`);
         }
         const shown = reporter.record.question;
         this.#beingAnswered = question;
@@ -5049,7 +5057,7 @@ function mayHaveFilter(ctx, events = FILTER_EVENTS) {
   const isOurs = ({ flags }) => flags.has("pictl-profile");
   const filters = ({ handlers }) => events.some((event) => handlers.get(event)?.length);
   const found = attempt("filters", () => all()?.some((one) => !isOurs(one) && filters(one)));
-  return !fits("session.resourceLoader", found !== void 0) || found === true;
+  return !fits2("session.resourceLoader", found !== void 0) || found === true;
 }
 function watchRequests(pi, ctx) {
   const listeners = new Listeners();
