@@ -1,0 +1,12 @@
+// The program that Node runs for Codex, which has no plugins that could tell its status.
+
+import { launch } from "./launcher/launch.ts";
+
+const [role, ...args] = process.argv.slice(2);
+
+if (role === "launch") {
+  launch(args).catch((error: unknown) => {
+    console.error(`pictl: cannot start Codex: ${String(error)}`);
+    process.exit(1);
+  });
+}

@@ -1,0 +1,95 @@
+// Joins a connection of Codex's terminal to a server of its own, and sees all that passes.
+//
+// The server speaks on its standard input and output. So nothing else can reach it, and it ends with this process.
+
+import { spawn, type ChildProcess } from "node:child_process";
+import type { WebSocket } from "ws";
+import { attempt } from "../../runtime/error-log.ts";
+import { parseJson } from "../../runtime/text/json.ts";
+import type { Message, Opened, RequestId } from "../api.d.ts";
+import type { Shares } from "./arguments.ts";
+
+const OPENING = ["thread/start", "thread/resume", "thread/fork"];
+const KEPT_ERROR_LENGTH = 2000;
+
+export interface Watcher {
+  /** The terminal has opened a thread, with the request `method`. */
+  onOpened(relay: Relay, opened: Opened, method: string): void;
+  /** Returns whether the server's message is for us, and so not for the terminal. */
+  onMessage(relay: Relay, message: Message): boolean;
+  /** `lastWords` is the end of what the server has printed. */
+  onEnd(relay: Relay, lastWords: string): void;
+}
+
+export class Relay {
+  readonly #terminal: WebSocket;
+  readonly #server: ChildProcess;
+  readonly #watcher: Watcher;
+  /** The method of each request of the terminal's that opens a thread, until it is answered. */
+  readonly #opening = new Map<RequestId | undefined, string>();
+  #onResume: Shares["onResume"];
+
+  constructor(terminal: WebSocket, shares: Shares, env: NodeJS.ProcessEnv, watcher: Watcher) {
+    this.#terminal = terminal;
+    this.#watcher = watcher;
+    this.#onResume = shares.onResume;
+    // In a session of its own, it gets no Ctrl+C that is meant for the user's editor.
+    const server = spawn("codex", ["app-server", ...shares.server], { env, detached: true });
+    this.#server = server;
+
+    let unfinished = "";
+    server.stdout.setEncoding("utf8").on("data", (text: string) => {
+      const [first = "", ...others] = text.split("\n");
+      const lines = [unfinished + first, ...others];
+      unfinished = lines.pop() ?? "";
+      for (const line of lines) this.#fromServer(line);
+    });
+    let lastWords = "";
+    server.stderr.setEncoding("utf8").on("data", (text: string) => {
+      lastWords = (lastWords + text).slice(-KEPT_ERROR_LENGTH);
+    });
+    const end = () => {
+      watcher.onEnd(this, lastWords);
+      terminal.terminate();
+    };
+    server.on("exit", end).on("error", end);
+    // `exit` and `close` follow these errors.
+    server.stdin.on("error", () => undefined);
+    terminal.on("error", () => undefined);
+    terminal.on("message", (data) => this.#fromTerminal(data.toString()));
+    terminal.on("close", () => server.stdin.end());
+  }
+
+  toServer(message: Message): void {
+    this.#server.stdin?.write(`${JSON.stringify(message)}\n`);
+  }
+
+  toTerminal(message: Message): void {
+    this.#terminal.send(JSON.stringify(message));
+  }
+
+  #fromTerminal(line: string): void {
+    const message = (parseJson(line) ?? {}) as Message;
+    const { id, method = "", params } = message;
+    if (!OPENING.includes(method)) {
+      this.#server.stdin?.write(`${line}\n`);
+      return;
+    }
+    this.#opening.set(id, method);
+    this.toServer({ ...message, params: { ...(params as object), ...this.#onResume } });
+    this.#onResume = {};
+  }
+
+  /** A fault of ours must not keep a message from the terminal. */
+  #fromServer(line: string): void {
+    const message = parseJson(line) as Message | undefined;
+    if (!message) return;
+    const isOurs = attempt("message", () => this.#watcher.onMessage(this, message));
+    if (!isOurs) this.#terminal.send(line);
+    const method = message.method === undefined && this.#opening.get(message.id);
+    if (!method) return;
+    this.#opening.delete(message.id);
+    const opened = message.result as Opened | undefined;
+    if (opened) attempt(method, () => this.#watcher.onOpened(this, opened, method));
+  }
+}
