@@ -3,7 +3,7 @@ import { defineConfig, globalIgnores } from "eslint/config";
 import typescript from "typescript-eslint";
 import blockingIo from "./lints/blocking-io.js";
 
-const generated = ["plugins/runtime/protocol.d.ts", "plugins/pi/bundle/pictl.cjs"];
+const generated = ["plugins/runtime/protocol.d.ts", "plugins/**/*.cjs"];
 const frozen = "tests/fixtures/0.2.0";
 
 export default defineConfig(globalIgnores([".tools", "target", frozen, ...generated]), blockingIo, {

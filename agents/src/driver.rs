@@ -118,10 +118,12 @@ impl From<Vec<String>> for StoredFlag {
 impl Resumption {
     /// Resumes an agent whose `option` takes a session's id. Joined to its option, no id can be taken for a flag.
     pub(crate) fn by_id(option: &str, entry: &RestoreEntry) -> anyhow::Result<Self> {
-        let lacks_id = "its entry names no session; drop it with: pictl restore --forget";
-        let id = entry.session_id.as_ref().context(lacks_id)?;
-        Ok(Self { arguments: vec![format!("{option}={id}")], ..Self::default() })
+        Ok(Self { arguments: vec![format!("{option}={}", session_id(entry)?)], ..Self::default() })
     }
+}
+
+pub(crate) fn session_id(entry: &RestoreEntry) -> anyhow::Result<&str> {
+    entry.session_id.as_deref().context("its entry names no session; drop it with: pictl restore --forget")
 }
 
 pub(crate) fn folder_named_by(name: &str, default: &str) -> anyhow::Result<PathBuf> {

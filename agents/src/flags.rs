@@ -82,7 +82,7 @@ impl Flags {
     /// The arguments, with the mode and the model that the session has now in place of those that it began with.
     pub fn with_present(&self, mut flags: Vec<Vec<String>>, choices: &BTreeMap<String, String>) -> Vec<String> {
         for (names, choice) in [(self.for_mode, "mode"), (self.for_model, "model")] {
-            let (Some(value), Some(name)) = (choices.get(choice), names.split(' ').next()) else { continue };
+            let (Some(value), Some(name)) = (choices.get(choice), names.split_whitespace().next()) else { continue };
             flags.retain(|flag| !is_among(flag[0].split('=').next().unwrap_or_default(), names));
             flags.extend(Some(vec![name.into(), value.clone()]).filter(|flag| !skips_permissions(flag)));
         }

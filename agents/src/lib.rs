@@ -63,6 +63,8 @@ pub struct About {
     pub is_default: bool,
     /// `pictl setup` installs a plugin for the agent, and so pictl can start it.
     pub has_plugin: bool,
+    /// The plugin is a program that starts the agent, and speaks for it.
+    pub launcher: Option<Launcher>,
     /// The plugin is pictl's whole extension: it lists no verbs because it answers them all, and `/reload` upgrades it.
     pub has_extension: bool,
     /// The plugin may have no sockets, and then runs `pictl proxy` for its link.
@@ -90,6 +92,19 @@ pub struct About {
     pub picker_options: &'static str,
 }
 
+#[derive(Clone, Copy)]
+pub struct Launcher {
+    /// The file in the plugin's folder that Node runs, with `launch` and the agent's arguments.
+    pub script: &'static str,
+    /// The agent's options that would not work there as they do by hand.
+    pub unfit_options: &'static str,
+}
+
+impl Launcher {
+    /// The folder in the plugin's that has a command of the agent's name, for the user's alias to find.
+    pub const STAND_INS: &str = "bin";
+}
+
 impl About {
     /// What holds for any program that writes a record.
     const ANY: Self = Self {
@@ -97,6 +112,7 @@ impl About {
         process_names: "",
         is_default: false,
         has_plugin: false,
+        launcher: None,
         has_extension: false,
         links_through_child: true,
         reports_repository: false,

@@ -29,7 +29,12 @@ export function controlsOf(server: Server, threads: Threads, terminal: OfTermina
     return request;
   }
 
-  async function turnsBefore(cursor: string | null, limit: number, itemsView: string, of = shown()) {
+  async function turnsBefore(
+    cursor: string | null,
+    limit: number,
+    itemsView: string,
+    of = shown(),
+  ) {
     type Page = { data: Turn[]; nextCursor: string | null };
     return server.request<Page>("thread/turns/list", { ...of, cursor, limit, itemsView });
   }
@@ -81,7 +86,8 @@ export function controlsOf(server: Server, threads: Threads, terminal: OfTermina
     async choose(question, answers) {
       const { id, method, params } = openRequest(question);
       // Esc in the pane ends the turn too.
-      if (!answers || method !== "item/tool/requestUserInput") return interruptThread(params.threadId);
+      if (!answers || method !== "item/tool/requestUserInput")
+        return interruptThread(params.threadId);
       const byId = params.questions.map((part, at) => [part.id, { answers: answers[at] }] as const);
       server.respond(id, { answers: Object.fromEntries(byId) });
     },

@@ -7,7 +7,8 @@ import type { Item, Turn, TurnError } from "./api.d.ts";
 export const SHELL = "shell";
 export const EDIT = "edit";
 /** A script in one kind of quotes, which it does not use itself, after the login shell that runs it. */
-const IN_LOGIN_SHELL = /^(?:\/usr)?\/bin\/(?:ba|z|fi)?sh -l?c (?:'([^']*)'|"([^"\\]*)"|([\w./-]+))$/;
+const IN_LOGIN_SHELL =
+  /^(?:\/usr)?\/bin\/(?:ba|z|fi)?sh -l?c (?:'([^']*)'|"([^"\\]*)"|([\w./-]+))$/;
 const OUTCOMES = { completed: "completed", failed: "error", interrupted: "aborted" } as const;
 
 /** Nothing for an item that is no tool call. */

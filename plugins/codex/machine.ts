@@ -155,7 +155,9 @@ function afterTurn(state: StatusState, threadId: string, run: Run, turn: Turn) {
 /** Words that follow a plan do not take its place. */
 function replyAfter(reply: Run["reply"], item: Item): Run["reply"] {
   if (item.type === "plan") return { text: item.text, isPlan: true };
-  return item.type === "agentMessage" && !reply?.isPlan ? { text: item.text, isPlan: false } : reply;
+  return item.type === "agentMessage" && !reply?.isPlan
+    ? { text: item.text, isPlan: false }
+    : reply;
 }
 
 function without({ runs, requests }: StatusState, threadId: string) {
@@ -188,7 +190,9 @@ function openDialog({ requests, runs, shown }: StatusState): Dialog | undefined 
   }
   const [id = "", { waitsFor = undefined } = {}] = [...runs].find(([, it]) => it.waitsFor) ?? [];
   const who = id === shown ? "It" : "A thread that is not on the screen";
-  return waitsFor ? plainDialog(`waits-${id.slice(-8)}`, `${who} waits for ${waitsFor}`) : undefined;
+  return waitsFor
+    ? plainDialog(`waits-${id.slice(-8)}`, `${who} waits for ${waitsFor}`)
+    : undefined;
 }
 
 function workOf({ runs, shown }: StatusState): Work | undefined {

@@ -61,7 +61,8 @@ export class Threads {
     }
     if (method === "thread/status/changed") this.#checkLater(params.threadId, params.status);
     this.#apply(event);
-    if (method === "turn/completed") inBackground("background", this.#findCommands(params.threadId));
+    if (method === "turn/completed")
+      inBackground("background", this.#findCommands(params.threadId));
   }
 
   look(): AgentState {
@@ -88,7 +89,10 @@ export class Threads {
     this.#checks.delete(threadId);
     if (flags.length > 0) this.#apply({ method: "waiting", params: { threadId, flags } });
     if (type === "active" || !this.#state.runs.has(threadId)) return;
-    const turns = this.#server.request<{ data: Turn[] }>("thread/turns/list", { threadId, limit: 1 });
+    const turns = this.#server.request<{ data: Turn[] }>("thread/turns/list", {
+      threadId,
+      limit: 1,
+    });
     const turn = (await turns.catch(() => undefined))?.data[0];
     // A newer status has its own check.
     if (this.#checks.has(threadId)) return;
@@ -103,7 +107,9 @@ export class Threads {
   async #findCommands(threadId: string): Promise<void> {
     if (!this.#state.background.some((command) => command.threadId === threadId)) return;
     const method = "thread/backgroundTerminals/list";
-    const { data } = await this.#server.request<{ data: { itemId: string }[] }>(method, { threadId });
+    const { data } = await this.#server.request<{ data: { itemId: string }[] }>(method, {
+      threadId,
+    });
     const itemIds = data.map(({ itemId }) => itemId);
     this.#apply({ method: "background", params: { threadId, itemIds } });
   }

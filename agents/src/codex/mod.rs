@@ -1,11 +1,53 @@
-//! Codex. pictl lists its process, and has no plugin for it.
+//! Codex. It has no plugins that could tell its status, so pictl's is a program that talks to its app-server.
 
 use std::path::PathBuf;
 
-use crate::About;
-use crate::driver::{Driver, folder_named_by};
+use pictl_protocol::VERSION;
+use pictl_protocol::restore::RestoreEntry;
+use pictl_protocol::task_file::TaskSession;
+use pictl_protocol::text::shell_word;
+use semver::Version;
 
-pub const ABOUT: About = About { name: "codex", process_names: "codex", marks: "CODEX_THREAD_ID", ..About::ANY };
+use crate::driver::{Driver, Plugin, Resumption, StoredFlag, folder_named_by, session_id};
+use crate::flags::Flags;
+use crate::{About, Launcher};
+
+pub const ABOUT: About = About {
+    name: "codex",
+    process_names: "codex",
+    has_plugin: true,
+    launcher: Some(LAUNCHER),
+    sessions_variable: "CODEX_HOME",
+    marks: "CODEX_THREAD_ID",
+    command_variables: "CODEX_CI CODEX_SESSION_ID CODEX_VERSION CODEX_TOOL_CALL_* CODEX_SANDBOX* \
+        CODEX_PERMISSION_* CODEX_MANAGED_* CODEX_NETWORK_*",
+    choosing_variables: "OPENAI_* CODEX_API_KEY* CODEX_ACCESS_TOKEN* CODEX_OSS_* CODEX_EXEC_SERVER_*",
+    flags: Some(FLAGS),
+    ..About::ANY
+};
+
+const LAUNCHER: Launcher = Launcher {
+    script: "codex.cjs",
+    // A terminal that is given a server refuses these, or passes only a part of a profile on to it.
+    unfit_options: "--profile -p* --add-dir --worktree --oss --local-provider --no-daemon --remote --cloud",
+};
+
+const FLAGS: Flags = Flags {
+    switches: "--search --no-alt-screen --strict-config",
+    with_value: "--model -m --enable --disable",
+    with_list: "",
+    with_prose: "--config -c",
+    // A conversation keeps its folder and its permissions.
+    spent: "--last --all --image -i --cd -C --sandbox -s --ask-for-approval -a --approve-for-me --yolo \
+        --dangerously-bypass-approvals-and-sandbox",
+    loosening: "--dangerously-bypass-hook-trust",
+    for_mode: "",
+    for_model: "--model -m",
+    with_settings: "",
+    plain_settings: "",
+};
+
+const BUNDLE: &str = include_str!("../../../plugins/codex/bundle.cjs");
 
 pub struct Codex;
 
@@ -13,4 +55,40 @@ impl Driver for Codex {
     fn settings_folder(&self) -> anyhow::Result<PathBuf> {
         folder_named_by("CODEX_HOME", "~/.codex")
     }
+
+    fn plugin(&self, pictl: &str) -> Option<Plugin> {
+        let constants = serde_json::json!({"PICTL": pictl, "VERSION": VERSION});
+        let stand_in = format!("#!/bin/sh\nexec {} start launcher codex \"${{0%/*}}\" -- \"$@\"\n", shell_word(pictl));
+        let files = [
+            (format!("{}/codex", Launcher::STAND_INS), stand_in),
+            ("constants.json".into(), format!("{constants}\n")),
+            (LAUNCHER.script.into(), BUNDLE.into()),
+        ];
+        Some(Plugin {
+            folder: "pictl",
+            files: files.into(),
+            oldest_version: Version::new(0, 177, 3),
+            unfit_major: None,
+            how_to_upgrade: "codex update",
+            switches: &[],
+            list: None,
+        })
+    }
+
+    fn stored_flags(&self, entry: &RestoreEntry) -> Vec<StoredFlag> {
+        FLAGS.sort(&entry.flags).safe.into_iter().map(StoredFlag::from).collect()
+    }
+
+    fn opening(&self, session: &TaskSession) -> Option<Vec<String>> {
+        Some(opening(&session.id))
+    }
+
+    fn resumption(&self, entry: &RestoreEntry) -> Option<anyhow::Result<Resumption>> {
+        Some(session_id(entry).map(|id| Resumption { arguments: opening(id), ..Resumption::default() }))
+    }
+}
+
+/// A dash at the start of an id would make a flag of it.
+fn opening(id: &str) -> Vec<String> {
+    vec!["resume".into(), id.trim_start_matches('-').into()]
 }

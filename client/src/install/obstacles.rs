@@ -14,10 +14,32 @@ use super::users_file;
 use crate::program;
 
 const VERSION_TIMEOUT: Duration = Duration::from_secs(30);
+const OLDEST_NODE: u64 = 20;
 
 pub struct Obstacle {
     pub cause: String,
     pub fix: String,
+}
+
+impl Obstacle {
+    pub fn into_error(self) -> anyhow::Error {
+        anyhow::anyhow!("{}; {}", self.cause, self.fix)
+    }
+}
+
+/// The Node on the PATH, for an agent whose launcher it is to run.
+pub fn node(agent: Agent) -> Result<PathBuf, Obstacle> {
+    let lack = |found: String| Obstacle {
+        cause: format!("pictl needs Node {OLDEST_NODE} or later for {}, and {found}", agent.kind()),
+        fix: "install it, and put it first on your PATH".into(),
+    };
+    match release_of("node").map_err(|error| lack(format!("{error:#}")))? {
+        None => Err(lack("no `node` is on your PATH".into())),
+        Some(Release { path, version: Some(version) }) if version.major < OLDEST_NODE => {
+            Err(lack(format!("{} is {version}", path.display())))
+        }
+        Some(Release { path, .. }) => Ok(path),
+    }
 }
 
 /// The agent's program on the PATH.
@@ -29,13 +51,20 @@ pub struct Release {
 
 /// `None` if the agent is not on the PATH.
 pub fn release(agent: Agent) -> anyhow::Result<Option<Release>> {
-    let Ok(path) = which::which(agent.name()) else { return Ok(None) };
+    release_of(agent.name())
+}
+
+fn release_of(name: &str) -> anyhow::Result<Option<Release>> {
+    let Ok(path) = which::which(name) else { return Ok(None) };
     let printed = program::output(Command::new(&path).arg("--version"), VERSION_TIMEOUT)?;
     let version = printed.split_whitespace().find_map(|word| Version::parse(word.trim_start_matches('v')).ok());
     Ok(Some(Release { path, version }))
 }
 
 pub fn in_release(Installation { agent, plugin, .. }: &Installation, release: &Release) -> Option<Obstacle> {
+    if let Some(Err(obstacle)) = agent.about().launcher.map(|_| node(*agent)) {
+        return Some(obstacle);
+    }
     let version = release.version.as_ref()?;
     let found = format!("{version} at {}", release.path.display());
     let oldest = &plugin.oldest_version;

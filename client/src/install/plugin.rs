@@ -1,6 +1,7 @@
 //! The installed copy of an agent's plugin. Its folder may be a link, and may hold files of the user's too.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, ensure};
@@ -72,6 +73,11 @@ impl Installation {
         (self.condition_of_files() != Condition::Absent).then_some(&self.folder)
     }
 
+    /// What to say if the copy is needed and absent.
+    pub fn absence(&self) -> String {
+        format!("the plugin is not in {}; run: pictl setup --agent {}", self.folder.display(), self.agent.name())
+    }
+
     pub fn condition(&self) -> anyhow::Result<Condition> {
         let condition = self.condition_of_files();
         let is_amiss = condition == Condition::Current && (!self.is_listed()? || self.misplaced_listing()?.is_some());
@@ -93,7 +99,11 @@ impl Installation {
         for (name, text) in
             [&(MANIFEST.into(), format!("{:#}\n", json!(manifest)))].into_iter().chain(&self.plugin.files)
         {
-            users_file::replace(&self.folder.join(name), text)?;
+            let path = self.folder.join(name);
+            users_file::replace(&path, text)?;
+            if text.starts_with("#!") {
+                fs::set_permissions(&path, fs::Permissions::from_mode(0o755))?;
+            }
         }
         former.iter().try_for_each(|name| self.remove_file(name))?;
         if let Some(((path, text, _), list)) = listing.zip(self.plugin.list) {

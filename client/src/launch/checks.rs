@@ -61,19 +61,23 @@ impl Sandbox {
     /// Only the agent can then see that it is the same sandbox.
     fn is_entered_by(&self, command: &Command) -> bool {
         match command {
-            Command::Program(argv) => self.is_entered_through(&argv[0], MAX_SCRIPT_DEPTH),
-            Command::Defined(text) => words(text).any(|word| self.is_entered_through(word, MAX_SCRIPT_DEPTH)),
+            Command::Program(argv) => leads_into(&argv[0], &self.wrappers, MAX_SCRIPT_DEPTH),
+            Command::Defined(text) => words(text).any(|word| leads_into(word, &self.wrappers, MAX_SCRIPT_DEPTH)),
         }
     }
+}
 
-    /// Whether `program` is one of the wrappers, a sandbox's program, or a script that names such a program.
-    fn is_entered_through(&self, program: &str, depth: u32) -> bool {
-        let name = file_name(program);
-        let names_one = |script: String| words(&script).any(|word| self.is_entered_through(word, depth - 1));
-        enclosure::is_sandbox(name)
-            || self.wrappers.iter().any(|wrapper| wrapper == name)
-            || depth > 0 && script_named(program).is_some_and(names_one)
-    }
+pub fn enters_a_sandbox(program: &str) -> bool {
+    leads_into(program, &[], MAX_SCRIPT_DEPTH)
+}
+
+/// Whether `program` is one of the wrappers, a sandbox's program, or a script that names such a program.
+fn leads_into(program: &str, wrappers: &[String], depth: u32) -> bool {
+    let name = file_name(program);
+    let names_one = |script: String| words(&script).any(|word| leads_into(word, wrappers, depth - 1));
+    enclosure::is_sandbox(name)
+        || wrappers.iter().any(|wrapper| wrapper == name)
+        || depth > 0 && script_named(program).is_some_and(names_one)
 }
 
 /// The words of a shell's text that may name a program, less its comments.
@@ -103,8 +107,6 @@ fn claim(path: &str, for_parent: bool) -> anyhow::Result<()> {
 
 fn check_plugin(agent: Agent, argv: &[String]) -> anyhow::Result<()> {
     let installation = Installation::locate(agent)?;
-    let (folder, name) = (installation.folder.display(), agent.name());
-    let will_load = agent.driver().will_load(argv, installation.copy())?;
-    ensure!(will_load, "the plugin is not in {folder}; run: pictl setup --agent {name}");
+    ensure!(agent.driver().will_load(argv, installation.copy())?, installation.absence());
     Ok(())
 }

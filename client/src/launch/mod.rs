@@ -8,6 +8,7 @@ mod channel;
 mod checks;
 mod here;
 mod in_pane;
+mod launcher;
 pub mod new;
 mod prompt;
 pub mod resume;

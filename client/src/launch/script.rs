@@ -13,7 +13,7 @@ use pictl_protocol::task::PORT_VARIABLE;
 use pictl_protocol::text::{shell_line, shell_word};
 
 use super::channel::Request;
-use super::{Purpose, Start};
+use super::{Purpose, Start, launcher};
 use crate::program;
 
 /// bash's `history` is put out of reach, because a hook that saves it would save this shell's copy.
@@ -198,12 +198,16 @@ impl Script<'_> {
         }
         let check = language.require(&last_step("check")?);
         // It is read only now, because the hooks may define aliases too.
-        let typed = shell_word(&format!("{name} {arguments}")).into_owned();
+        let (stand_in, mark) = match start.checks.agent.about().launcher {
+            Some(_) => (language.evaluate(&step(&["stand-in-first", name])?), launcher::MARK),
+            None => Default::default(),
+        };
+        let typed = shell_word(&format!("{name} {mark} {arguments}")).into_owned();
         let by_shell = match language {
             Language::Bash if self.is_own_shell => BASH_COPY.replace("COMMAND", &typed),
             _ => format!("eval {typed}"),
         };
-        let checked = format!("{} | {check}\n{by_shell}", language.print_definition(name));
+        let checked = format!("{} | {check}\n{stand_in}\n{by_shell}", language.print_definition(name));
         Ok(match language {
             Language::Fish => format!("if functions --query {name}\n{checked}\nelse\n{directly}\nend"),
             _ => format!("case $(command -v {name}) in ''|/*) {directly};; esac\n{checked}"),

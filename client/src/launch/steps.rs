@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use super::Setup;
 use crate::daemon::tasks;
 use anyhow::{Context, ensure};
-use pictl_agents::{Invocation, environment};
+use pictl_agents::{Agent, Invocation, environment};
 use pictl_git::Git;
 use pictl_protocol::methods::restore::ReleaseEntry;
 use pictl_protocol::task::PORT_VARIABLE;
@@ -17,8 +17,9 @@ use rustix::termios::{QueueSelector, tcflush};
 use super::channel::{self, Stage};
 use super::checks::Command as AgentCommand;
 use super::script::{self, Language, print};
-use super::{Checks, here};
+use super::{Checks, here, launcher};
 use crate::daemon::Daemon;
+use crate::input::arguments::agent_parser;
 use crate::program;
 
 const MAX_DEFINITION_BYTES: u64 = 1024 * 1024;
@@ -44,6 +45,19 @@ pub enum Step {
     Check(Last),
     /// Make the last checks, and become the agent
     Become(Last),
+    /// Print the command that puts the stand-in for an agent's command first on PATH
+    StandInFirst {
+        #[arg(value_parser = agent_parser(|_| true))]
+        agent: Agent,
+    },
+    /// Become an agent's launcher, for the stand-in in a folder
+    Launcher {
+        #[arg(value_parser = agent_parser(|_| true))]
+        agent: Agent,
+        folder: PathBuf,
+        #[arg(last = true)]
+        arguments: Vec<String>,
+    },
     /// Give back a restore entry that was taken for this shell
     Release { key: String },
 }
@@ -80,13 +94,24 @@ impl Step {
             Self::Check(last) => {
                 let mut definition = Vec::new();
                 io::stdin().take(MAX_DEFINITION_BYTES).read_to_end(&mut definition)?;
-                last.check(&AgentCommand::Defined(&String::from_utf8_lossy(&definition)), parent_id())
+                let defined = AgentCommand::Defined(&String::from_utf8_lossy(&definition));
+                last.report(last.checks.make(&defined), parent_id())
             }
             Self::Become(last) => {
                 let argv = [last.program(), last.arguments.clone()].concat();
-                last.check(&AgentCommand::Program(&argv), std::process::id())?;
-                Err(program::replace_with_argv(&argv))
+                let checked = last.launcher().and_then(|launcher| {
+                    last.checks.make(&AgentCommand::Program(&argv))?;
+                    Ok(launcher)
+                });
+                Err(match last.report(checked, std::process::id())? {
+                    Some(mut launcher) => program::replace_with(&mut launcher),
+                    None => program::replace_with_argv(&argv),
+                })
             }
+            Self::StandInFirst { agent } => {
+                print(&Language::of_parent()?.assign("PATH", Some(&launcher::path_with_stand_in(agent)?)))
+            }
+            Self::Launcher { agent, folder, arguments } => launcher::stand_in(agent, &folder, arguments),
             Self::Release { key } => Ok(Daemon::connect()?.call(&ReleaseEntry { key }).map(drop)?),
         }
     }
@@ -112,14 +137,18 @@ impl Last {
         }
     }
 
-    /// `pid` is the process that runs the agent.
-    fn check(&self, command: &AgentCommand, pid: u32) -> anyhow::Result<()> {
-        let outcome = self.checks.make(command);
+    fn launcher(&self) -> anyhow::Result<Option<Command>> {
+        let (agent, path) = (self.checks.agent, std::env::var_os("PATH").unwrap_or_default());
+        let command = |_| launcher::command(agent, &launcher::folder(agent)?, &path, &self.arguments);
+        agent.about().launcher.map(command).transpose()
+    }
+
+    /// Tells the waiting command the outcome of the checks. `pid` is the process that runs the agent.
+    fn report<T>(&self, outcome: anyhow::Result<T>, pid: u32) -> anyhow::Result<T> {
         let Some(file) = &self.watched else { return outcome };
         // A key that was pressed in the pane meanwhile must not answer the agent's first question.
         let _ = tcflush(io::stderr(), QueueSelector::IFlush);
-        let stage =
-            outcome.as_ref().map_or_else(|error| Stage::Refused(format!("{error:#}")), |()| Stage::Running(pid));
+        let stage = outcome.as_ref().map_or_else(|error| Stage::Refused(format!("{error:#}")), |_| Stage::Running(pid));
         channel::report(file, stage).and(outcome)
     }
 }

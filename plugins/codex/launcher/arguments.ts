@@ -23,7 +23,12 @@ export interface Shares {
 }
 
 export function shareOut(args: string[], folder: string): Shares {
-  const { tokens, positionals } = parseArgs({ args, options: OPTIONS, strict: false, tokens: true });
+  const { tokens, positionals } = parseArgs({
+    args,
+    options: OPTIONS,
+    strict: false,
+    tokens: true,
+  });
   const isResuming = positionals[0] === "resume" || positionals[0] === "fork";
   const shares: Shares = { terminal: [], server: [], onResume: {} };
   let cd = folder;

@@ -14,6 +14,8 @@ export interface EndedRun {
   /** The model's last words. */
   text: string;
   error?: string;
+  /** What the row says of a completed run before its words, such as `plan proposed`. */
+  remark?: string;
   /** Absent if the run began with the agent's work. */
   started_at?: number;
   /** The record has counted this run already, or is not to. */
@@ -82,8 +84,10 @@ export function describeBackground({ backgroundCommands = [] }: AnyActivity): st
 function statusAtRest({ lastRun, isFresh }: AnyActivity): Status {
   if (isFresh || !lastRun) return { status: "waiting", reason: "editor" };
   switch (lastRun.outcome) {
-    case "completed":
-      return { status: "finished", reason: null, detail: gistOf(lastRun.text) };
+    case "completed": {
+      const detail = [lastRun.remark, gistOf(lastRun.text)].filter(Boolean).join(" · ");
+      return { status: "finished", reason: null, detail: detail || undefined };
+    }
     case "error":
       return { status: "error", reason: null, detail: errorInBrief(lastRun) };
     case "aborted":
