@@ -4609,9 +4609,10 @@ function argumentsOf(args2) {
 // plugins/runtime/status/dialogs.ts
 var YES = "Yes";
 var NO = "No";
+var ALWAYS = "Always";
 var MAX_QUESTION_LENGTH = 1e6;
 var TOO_LONG = "This question is over a million characters long, which is too long to show here.";
-function permissionDialog(id, call, { rule, change } = {}) {
+function permissionDialog(id, call, { rule, change, always } = {}) {
   const command = describeCallInFull({ id, ...call }) ?? `${call.name}: ${JSON.stringify(call.args)}`;
   const ask = rule ? `Allow ${call.name} (${rule})?` : `Allow ${call.name}?`;
   const brief = describeCall(call);
@@ -4621,31 +4622,65 @@ function permissionDialog(id, call, { rule, change } = {}) {
     text: revealHidden(change ? `${change.trimEnd()}
 ${ask}` : ask),
     options: [YES, NO],
+    ...always && { always: inOneLine(always) },
     commands: [revealHidden(command)]
   });
 }
-function choiceDialog(id, choices) {
-  const [first] = choices;
-  const summary = choices.map(({ question }) => question).join(" ");
-  const text = revealHidden(choices.flatMap(linesOf).join("\n"));
-  const options = first?.options.map(({ label }) => revealHidden(label)) ?? [];
-  const isSimple = choices.length === 1 && !first?.takesSeveral && options.length > 0;
-  const dialog = withinLimit(summary, { id, kind: "select", text, options });
-  return isSimple ? dialog : onlyInPane(dialog);
+function choiceDialog(id, choices, answers = []) {
+  const at = answers.length;
+  const choice = choices[at];
+  if (!choice) return plainDialog(id, "A question is open.");
+  const title = choices.length > 1 ? `${at + 1} of ${choices.length}: ${choice.question}` : choice.question;
+  const others = choices.flatMap(({ question: question2, options: options2 }, index) => {
+    const labels = options2.map(({ label }) => label).join(" / ");
+    const rest = answers[index] ? `\u2192 ${answers[index].join(" + ")}` : labels && `(${labels})`;
+    return index === at ? [] : `Part ${index + 1}: ${question2} ${rest}`.trimEnd();
+  });
+  const described = choice.options.flatMap(
+    ({ label, description }) => description ? `${label}: ${description}` : []
+  );
+  const options = optionsOf(choice);
+  const question = {
+    id: at === 0 ? id : `${id}:${at + 1}`,
+    kind: options.length === 0 ? "input" : choice.takesSeveral ? "several" : "select",
+    text: revealHidden(
+      [title, ...described, ...others.length > 0 ? ["", ...others, ""] : []].join("\n")
+    ),
+    options,
+    ...choice.takesText && options.length > 0 && { takes_text: true },
+    ...at + 1 < choices.length && { has_next_part: true }
+  };
+  return { ...withinLimit(title, question), choices };
+}
+function fits({ kind, options, always, takes_text }, reply) {
+  if (kind !== "confirm" && kind !== "select" && kind !== "several") return true;
+  if (takes_text) return reply.trim() !== "";
+  const allowed = always ? [...options, ALWAYS] : options;
+  return (kind === "several" ? reply.split("\n") : [reply]).every((one) => allowed.includes(one));
+}
+function answerIn(reply, choice) {
+  const shown = optionsOf(choice);
+  const given = choice.takesSeveral ? reply.split("\n") : [reply];
+  const labels = choice.options.filter((_, at) => given.some((one) => shown.indexOf(one) === at));
+  const own = given.filter((one) => !shown.includes(one)).join("\n");
+  return [...labels.map(({ label }) => label), ...own.trim() ? [own] : []];
 }
 function plainDialog(id, text) {
   return withinLimit(text, { id, kind: "in_pane", text: revealHidden(text), options: [] });
 }
 function onlyInPane({ summary, question }) {
-  return { summary, question: { ...question, kind: "in_pane", options: [] } };
+  const { id, text, commands } = question;
+  return { summary, question: { id, kind: "in_pane", text, options: [], commands } };
 }
-function linesOf({ question, options }) {
-  const described = options.filter(({ description }) => description);
-  return [question, ...described.map(({ label, description = "" }) => `${label}: ${description}`)];
+function optionsOf({ options }) {
+  return options.map(({ label }) => inOneLine(label));
+}
+function inOneLine(text) {
+  return revealHidden(text).replaceAll("\n", "<U+000A>");
 }
 function unlessTooLong(question) {
-  const { id, text, screen, prefill, options, commands = [] } = question;
-  const { length } = [text, screen, prefill, ...options, ...commands].join("");
+  const { id, text, screen, prefill, options, always, commands = [] } = question;
+  const { length } = [text, screen, prefill, always, ...options, ...commands].join("");
   if (length <= MAX_QUESTION_LENGTH) return question;
   return { id, kind: "in_pane", text: TOO_LONG, options: [] };
 }
@@ -5090,12 +5125,12 @@ var LinkHandlers = class {
   /** Nothing is awaited between the check and the answer, so of several answers exactly one wins. */
   async reply({ question, reply, expires_at }) {
     const { agent, reporter } = this.#parts;
-    const { kind, options } = this.#openQuestion(question, expires_at);
-    if (reply != null && kind === "custom") {
+    const open = this.#openQuestion(question, expires_at);
+    if (reply != null && open.kind === "custom") {
       throw new RpcError("invalid_params", "that dialog takes keys, not an answer");
     }
-    if (reply != null && (kind === "confirm" || kind === "select") && !options.includes(reply)) {
-      throw new RpcError("invalid_params", `answer with one of: ${options.join(", ")}`);
+    if (reply != null && !fits(open, reply)) {
+      throw new RpcError("invalid_params", `answer with one of: ${open.options.join(", ")}`);
     }
     const shown = reporter.record.question;
     this.#beingAnswered = question;
@@ -5374,6 +5409,45 @@ var Reporter = class {
   #write(record) {
     return this.#file.write(`${JSON.stringify(record)}
 `);
+  }
+};
+
+// plugins/runtime/writer/answers.ts
+var Answers = class {
+  #controls;
+  /** The dialog as the adapter has it. */
+  #open;
+  /** The answers so far to the parts of the dialog `id`. */
+  #given = { id: "", answers: [] };
+  constructor(controls) {
+    this.#controls = controls;
+  }
+  /** Returns the activity with the part that is to be answered next. */
+  follow(activity) {
+    this.#open = activity.dialog;
+    const { id, answers } = this.#given;
+    const { question, choices } = activity.dialog ?? {};
+    if (!choices || question?.id !== id) return activity;
+    return { ...activity, dialog: choiceDialog(id, choices, answers) };
+  }
+  /** `reply` fits the part that is open. `showNextPart` is called if the agent is not to hear of it yet. */
+  take(reply, showNextPart) {
+    if (!this.#open) return;
+    const { question, choices } = this.#open;
+    const { id } = question;
+    if (!choices) {
+      return this.#controls.permit(
+        id,
+        reply === YES ? "once" : reply === ALWAYS ? "always" : "deny"
+      );
+    }
+    const earlier = this.#given.id === id ? this.#given.answers : [];
+    const choice = choices[earlier.length];
+    if (reply === void 0 || !choice) return this.#controls.choose(id, void 0);
+    const answers = [...earlier, answerIn(reply, choice)];
+    if (answers.length === choices.length) return this.#controls.choose(id, answers);
+    this.#given = { id, answers };
+    showNextPart();
   }
 };
 
@@ -5774,12 +5848,14 @@ async function startWriter(host, controls, look) {
   let shown = { activity: IDLE, session: { cwd: "" } };
   let firstPrompt;
   let isStopped = false;
+  const answers = new Answers(controls);
   const agent = {
     ...controls,
     effectTimeoutMs: EFFECT_TIMEOUT_MS,
     isWorking: () => shown.activity.work !== void 0,
     isAsking: () => shown.activity.dialog !== void 0,
     question: () => shown.activity.dialog?.question ?? null,
+    answer: (_question, reply) => answers.take(reply, () => show(look())),
     pending() {
       if (prompts.queued().length > 0) return "message";
       if (agent.isWorking()) return "run";
@@ -5803,10 +5879,10 @@ async function startWriter(host, controls, look) {
   function show(state) {
     if (isStopped) return;
     const before = shown;
-    shown = restored.apply(state, reporter.record);
+    shown = restored.apply({ ...state, activity: answers.follow(state.activity) }, reporter.record);
     const { activity, session } = shown;
-    const { cwd, mode, session_id, name, model, context, cost } = session;
-    const described = { cwd, mode, session_id, name, model, context, cost };
+    const { cwd, mode, session_id, name, label, model, context, cost } = session;
+    const described = { cwd, mode, session_id, name, label, model, context, cost };
     reporter.show(activity, {
       ...described,
       can: activity.unknownBecause ? [] : VERBS,

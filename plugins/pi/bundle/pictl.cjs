@@ -1552,8 +1552,10 @@ function describeBackground({ backgroundCommands = [] }) {
 function statusAtRest({ lastRun, isFresh }) {
   if (isFresh || !lastRun) return { status: "waiting", reason: "editor" };
   switch (lastRun.outcome) {
-    case "completed":
-      return { status: "finished", reason: null, detail: gistOf(lastRun.text) };
+    case "completed": {
+      const detail = [lastRun.remark, gistOf(lastRun.text)].filter(Boolean).join(" \xB7 ");
+      return { status: "finished", reason: null, detail: detail || void 0 };
+    }
     case "error":
       return { status: "error", reason: null, detail: errorInBrief(lastRun) };
     case "aborted":
