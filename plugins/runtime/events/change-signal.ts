@@ -19,12 +19,15 @@ export class ChangeSignal {
     while (!isMet()) {
       const leftMs = deadline - this.#clock.now();
       if (leftMs <= 0) return false;
-      const { promise, resolve: wake }: PromiseWithResolvers<void> = Promise.withResolvers();
-      const cancelTimer = this.#clock.after(Math.min(leftMs, pollMs), wake);
-      this.#waiting.add(wake);
-      await promise;
-      this.#waiting.delete(wake);
-      cancelTimer();
+      await new Promise<void>((resolve) => {
+        const wake = () => {
+          this.#waiting.delete(wake);
+          cancelTimer();
+          resolve();
+        };
+        const cancelTimer = this.#clock.after(Math.min(leftMs, pollMs), wake);
+        this.#waiting.add(wake);
+      });
     }
     return true;
   }
