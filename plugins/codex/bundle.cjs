@@ -4542,12 +4542,15 @@ var ChangeSignal = class {
     while (!isMet()) {
       const leftMs = deadline - this.#clock.now();
       if (leftMs <= 0) return false;
-      const { promise, resolve: wake } = Promise.withResolvers();
-      const cancelTimer = this.#clock.after(Math.min(leftMs, pollMs), wake);
-      this.#waiting.add(wake);
-      await promise;
-      this.#waiting.delete(wake);
-      cancelTimer();
+      await new Promise((resolve) => {
+        const wake = () => {
+          this.#waiting.delete(wake);
+          cancelTimer();
+          resolve();
+        };
+        const cancelTimer = this.#clock.after(Math.min(leftMs, pollMs), wake);
+        this.#waiting.add(wake);
+      });
     }
     return true;
   }

@@ -4147,12 +4147,15 @@ var init_change_signal = __esm({
         while (!isMet()) {
           const leftMs = deadline - this.#clock.now();
           if (leftMs <= 0) return false;
-          const { promise, resolve: wake } = Promise.withResolvers();
-          const cancelTimer = this.#clock.after(Math.min(leftMs, pollMs), wake);
-          this.#waiting.add(wake);
-          await promise;
-          this.#waiting.delete(wake);
-          cancelTimer();
+          await new Promise((resolve7) => {
+            const wake = () => {
+              this.#waiting.delete(wake);
+              cancelTimer();
+              resolve7();
+            };
+            const cancelTimer = this.#clock.after(Math.min(leftMs, pollMs), wake);
+            this.#waiting.add(wake);
+          });
         }
         return true;
       }
