@@ -3873,12 +3873,9 @@ var require_websocket_server = __commonJS({
 });
 
 // plugins/codex/launcher/launch.ts
-var import_node_child_process3 = require("node:child_process");
-var import_node_events2 = require("node:events");
+var import_node_events4 = require("node:events");
 var import_node_fs3 = require("node:fs");
 var import_node_http = require("node:http");
-var import_node_os = require("node:os");
-var import_node_tty = require("node:tty");
 
 // node_modules/ws/wrapper.mjs
 var import_stream = __toESM(require_stream(), 1);
@@ -3889,9 +3886,6 @@ var import_sender = __toESM(require_sender(), 1);
 var import_subprotocol = __toESM(require_subprotocol(), 1);
 var import_websocket = __toESM(require_websocket(), 1);
 var import_websocket_server = __toESM(require_websocket_server(), 1);
-
-// plugins/node/exit-signals.ts
-var EXIT_SIGNALS = ["SIGHUP", "SIGTERM"];
 
 // plugins/node/writer-host.ts
 var fs = __toESM(require("node:fs/promises"), 1);
@@ -4446,12 +4440,12 @@ var Daemon = class extends Handlers {
     this.#connected.clear();
     this.#disconnected.clear();
   }
-  async #keepTrying(policy, once3) {
+  async #keepTrying(policy, once5) {
     const deadline = this.#host.now() + (policy.timeoutMs ?? DEFAULT_TIMEOUT_MS);
     let failure;
     for (; ; ) {
       try {
-        return await once3(deadline);
+        return await once5(deadline);
       } catch (error) {
         if (failure === void 0 || !isKind(error, "unavailable")) failure = error;
       }
@@ -5111,7 +5105,8 @@ var LinkHandlers = class {
     const hasStopped = () => !behind() || behind() === "dialog" && agent.keepsDialogs === true;
     const isInEditor = () => withdrawn === 0 || this.#prompts.forEditor().length === 0;
     await this.#waitForEffect(() => (!was_working || hasStopped()) && isInEditor(), IDLE_POLL_MS);
-    return { was_working, withdrawn, behind: behind(), editor_pending: !isInEditor() };
+    const done = { was_working, withdrawn, behind: behind(), editor_pending: !isInEditor() };
+    return agent.onlyShowsWithdrawn && isInEditor() ? { ...done, only_shown: true } : done;
   }
   async read({ last }) {
     const { agent } = this.#parts;
@@ -6048,9 +6043,9 @@ function dialogOf(request, underWay) {
   }
 }
 function answerTo({ method, params }, decision) {
-  const once3 = decision === "deny" ? "cancel" : "accept";
-  if (method === "mcpServer/elicitation/request") return { action: once3, content: null };
-  if (decision !== "always") return { decision: once3 };
+  const once5 = decision === "deny" ? "cancel" : "accept";
+  if (method === "mcpServer/elicitation/request") return { action: once5, content: null };
+  if (decision !== "always") return { decision: once5 };
   const isCommand = method === "item/commandExecution/requestApproval";
   return { decision: isCommand ? lastingDecision(params)?.decision : "acceptForSession" };
 }
@@ -6117,6 +6112,7 @@ function controlsOf(server, threads, terminal) {
     ...terminal,
     name: "codex",
     title: "Codex",
+    onlyShowsWithdrawn: true,
     // This joins a turn that is under way. The terminal keeps the thread's mode and model as it shows them.
     async submit(text) {
       await server.request("turn/start", { ...shown(), input: [{ type: "text", text }] });
@@ -6553,7 +6549,9 @@ function draftOn(screen) {
 
 // plugins/codex/launcher/relay.ts
 var import_node_child_process2 = require("node:child_process");
+var import_node_events2 = require("node:events");
 var OPENING = ["thread/start", "thread/resume", "thread/fork"];
+var SHUTDOWN_MS = 3e3;
 var KEPT_ERROR_LENGTH = 2e3;
 var Relay = class {
   #terminal;
@@ -6561,6 +6559,7 @@ var Relay = class {
   #watcher;
   /** The method of each request of the terminal's that opens a thread, until it is answered. */
   #opening = /* @__PURE__ */ new Map();
+  #ended;
   #onResume;
   constructor(terminal, shares, env, watcher) {
     this.#terminal = terminal;
@@ -6583,11 +6582,18 @@ var Relay = class {
       watcher.onEnd(this, lastWords);
       terminal.terminate();
     };
-    server.on("exit", end).on("error", end);
+    this.#ended = (0, import_node_events2.once)(server, "exit").then(end, end);
     server.stdin.on("error", () => void 0);
     terminal.on("error", () => void 0);
     terminal.on("message", (data) => this.#fromTerminal(data.toString()));
     terminal.on("close", () => server.stdin.end());
+  }
+  /** Resolves once the server has ended. It ends its commands first. */
+  async end() {
+    this.#server.stdin?.end();
+    const timer = setTimeout(() => this.#server.kill("SIGKILL"), SHUTDOWN_MS);
+    await this.#ended;
+    clearTimeout(timer);
   }
   toServer(message) {
     this.#server.stdin?.write(`${JSON.stringify(message)}
@@ -6622,6 +6628,46 @@ var Relay = class {
   }
 };
 
+// plugins/codex/launcher/terminal.ts
+var import_node_child_process3 = require("node:child_process");
+var import_node_events3 = require("node:events");
+var import_node_os = require("node:os");
+var import_node_tty = require("node:tty");
+
+// plugins/node/exit-signals.ts
+var EXIT_SIGNALS = ["SIGHUP", "SIGTERM"];
+
+// plugins/codex/launcher/terminal.ts
+var WITH_WATCHER = `(trap '' INT QUIT; read -r _ <&3 || kill $$) >/dev/null 2>&1 & exec codex "$@" 3<&-`;
+var RESET = "\x1B[<u\x1B[?1049l\x1B[<u\x1B[?2004l\x1B[?1004l\x1B[?1000l\x1B[?1002l\x1B[?1003l\x1B[?1006l\x1B[?25h";
+function startTerminal(args2, env) {
+  const stdio = ["inherit", "inherit", "inherit", "pipe"];
+  const child = (0, import_node_child_process3.spawn)("/bin/sh", ["-c", WITH_WATCHER, "codex", ...args2], {
+    env,
+    stdio: [...stdio]
+  });
+  const watcher = child.stdio[3].on("error", () => void 0);
+  let isInterrupted = false;
+  for (const signal of EXIT_SIGNALS) {
+    process.on(signal, () => {
+      isInterrupted = true;
+      child.kill(signal);
+    });
+  }
+  for (const signal of ["SIGINT", "SIGQUIT"]) process.on(signal, () => void 0);
+  async function exit() {
+    const [code, signal] = await (0, import_node_events3.once)(child, "exit");
+    watcher.end("\n");
+    const hasTerminal = (0, import_node_tty.isatty)(1);
+    if (signal && hasTerminal) process.stdout.write(RESET);
+    return {
+      code: signal ? 128 + import_node_os.constants.signals[signal] : code,
+      isOnPurpose: code === 0 && !isInterrupted && hasTerminal
+    };
+  }
+  return { exit: exit(), end: () => child.kill("SIGTERM") };
+}
+
 // plugins/codex/launcher/launch.ts
 async function launch(args2) {
   const shares = shareOut(args2, process.cwd());
@@ -6629,10 +6675,11 @@ async function launch(args2) {
   let main;
   let writer;
   let serversLastWords = "";
-  let isInterrupted = false;
   const unseen = /* @__PURE__ */ new Set();
   const server = new Server(nodeWriterHost, (message) => main?.toServer(message));
-  const threads = new Threads(nodeWriterHost, server, () => writer?.show(threads.look()));
+  let last;
+  const look = () => last ?? threads.look();
+  const threads = new Threads(nodeWriterHost, server, () => writer?.show(look()));
   const watcher = {
     onOpened(relay, opened, method) {
       const { id, ephemeral, parentThreadId } = opened.thread;
@@ -6655,15 +6702,7 @@ async function launch(args2) {
   };
   const socket = await listen();
   socket.sockets.on("connection", (terminal2) => new Relay(terminal2, shares, env, watcher));
-  const remote = `--remote=unix://${socket.path}`;
-  const terminal = (0, import_node_child_process3.spawn)("codex", [remote, ...shares.terminal], { env, stdio: "inherit" });
-  for (const signal2 of EXIT_SIGNALS) {
-    process.on(signal2, () => {
-      isInterrupted = true;
-      terminal.kill(signal2);
-    });
-  }
-  for (const signal2 of ["SIGINT", "SIGQUIT"]) process.on(signal2, () => void 0);
+  const terminal = startTerminal([`--remote=unix://${socket.path}`, ...shares.terminal], env);
   function showLine(message) {
     const params = { threadId: threads.state.shown, turnId: "", willRetry: false };
     main?.toTerminal({ method: "error", params: { ...params, error: { message } } });
@@ -6677,20 +6716,21 @@ ${text}`);
       return Promise.resolve(true);
     },
     showWarning: (text) => text && showLine(text),
-    end: () => terminal.kill("SIGTERM")
+    end: terminal.end
   });
-  const starting = startWriter(nodeWriterHost, controls, () => threads.look()).then((started) => {
+  const starting = startWriter(nodeWriterHost, controls, look).then((started) => {
     writer = started;
   }, swallow("start"));
-  const exit = (0, import_node_events2.once)(terminal, "exit").finally(() => socket.close());
-  const [code, signal] = await exit;
+  const { code, isOnPurpose } = await terminal.exit.finally(socket.close);
+  last = threads.look();
   await starting;
-  await writer?.stop({ isOnPurpose: code === 0 && !isInterrupted && (0, import_node_tty.isatty)(0) });
+  await main?.end();
+  await writer?.stop({ isOnPurpose });
   if (code && !main) console.error(serversLastWords);
   if (code === 0 && threads.state.shown) {
     console.error(`pictl: that server has ended too; use: pictl resume ${threads.state.shown}`);
   }
-  process.exit(signal ? 128 + import_node_os.constants.signals[signal] : code);
+  process.exit(code);
 }
 async function listen() {
   const folder = (0, import_node_fs3.mkdtempSync)(`${__dirname}/`);
@@ -6700,7 +6740,7 @@ async function listen() {
     server.close();
     (0, import_node_fs3.rmSync)(folder, { recursive: true, force: true });
   };
-  await (0, import_node_events2.once)(server.listen(path), "listening").catch((error) => {
+  await (0, import_node_events4.once)(server.listen(path), "listening").catch((error) => {
     close();
     throw error;
   });

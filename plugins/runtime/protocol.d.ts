@@ -1070,6 +1070,10 @@ export interface Interrupted {
    */
   editor_pending?: boolean;
   /**
+   * The agent's editor takes no text from outside, so they are shown in its pane instead.
+   */
+  only_shown?: boolean;
+  /**
    * There was work to stop.
    */
   was_working: boolean;

@@ -44,6 +44,9 @@ pub fn interruption(done: &Interrupted) -> String {
     };
     match done.withdrawn {
         0 => effect.into(),
+        shown if done.only_shown => {
+            format!("{effect}; withdrew {}, which its pane shows", count(shown.into(), "queued message"))
+        }
         kept if done.editor_pending => {
             format!("{effect}; withdrew {}, which its editor has yet to take", count(kept.into(), "queued message"))
         }

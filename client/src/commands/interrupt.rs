@@ -9,7 +9,7 @@ use crate::{caller, output};
 pub struct Args {
     /// An id or its start, a pane such as %3, a pid, or a whole name
     target: String,
-    /// Print {was_working, behind, withdrawn, editor_pending}
+    /// Print {was_working, behind, withdrawn, editor_pending, only_shown}
     #[arg(long)]
     json: bool,
 }

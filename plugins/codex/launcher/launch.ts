@@ -1,17 +1,14 @@
 // Runs a Codex that pictl starts: its terminal, a server that has this pane's variables, and the
 // relay between them. This process is the row's, and the parent of both.
 
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
-import { constants } from "node:os";
-import { isatty } from "node:tty";
 import { WebSocketServer } from "ws";
-import { EXIT_SIGNALS } from "../../node/exit-signals.ts";
 import { nodeWriterHost as host } from "../../node/writer-host.ts";
 import { swallow } from "../../runtime/error-log.ts";
 import { outputOf } from "../../runtime/host.ts";
+import type { AgentState } from "../../runtime/writer/adapter.ts";
 import { startWriter, type Writer } from "../../runtime/writer/writer.ts";
 import type { Event } from "../api.d.ts";
 import { controlsOf } from "../controls.ts";
@@ -20,6 +17,7 @@ import { Threads } from "../threads.ts";
 import { shareOut } from "./arguments.ts";
 import { draftOn } from "./draft.ts";
 import { Relay, type Watcher } from "./relay.ts";
+import { startTerminal } from "./terminal.ts";
 
 export async function launch(args: string[]): Promise<never> {
   const shares = shareOut(args, process.cwd());
@@ -28,12 +26,14 @@ export async function launch(args: string[]): Promise<never> {
   let main: Relay | undefined;
   let writer: Writer | undefined;
   let serversLastWords = "";
-  let isInterrupted = false;
   /** The threads in which Codex makes a title. */
   const unseen = new Set<string>();
 
   const server = new Server(host, (message) => main?.toServer(message));
-  const threads = new Threads(host, server, () => writer?.show(threads.look()));
+  /** The state as the terminal ended. What the server does as it shuts down is no part of the run. */
+  let last: AgentState | undefined;
+  const look = () => last ?? threads.look();
+  const threads = new Threads(host, server, () => writer?.show(look()));
   const watcher: Watcher = {
     onOpened(relay, opened, method) {
       const { id, ephemeral, parentThreadId } = opened.thread;
@@ -57,16 +57,7 @@ export async function launch(args: string[]): Promise<never> {
   const socket = await listen();
   socket.sockets.on("connection", (terminal) => new Relay(terminal, shares, env, watcher));
 
-  const remote = `--remote=unix://${socket.path}`;
-  const terminal = spawn("codex", [remote, ...shares.terminal], { env, stdio: "inherit" });
-  for (const signal of EXIT_SIGNALS) {
-    process.on(signal, () => {
-      isInterrupted = true;
-      terminal.kill(signal);
-    });
-  }
-  // The terminal gets these keys' signals too, and decides.
-  for (const signal of ["SIGINT", "SIGQUIT"]) process.on(signal, () => undefined);
+  const terminal = startTerminal([`--remote=unix://${socket.path}`, ...shares.terminal], env);
 
   /** An error is the only notice that the terminal keeps in sight. */
   function showLine(message: string): void {
@@ -82,22 +73,24 @@ export async function launch(args: string[]): Promise<never> {
       return Promise.resolve(true);
     },
     showWarning: (text) => text && showLine(text),
-    end: () => terminal.kill("SIGTERM"),
+    end: terminal.end,
   });
-  const starting = startWriter(host, controls, () => threads.look()).then((started) => {
+  const starting = startWriter(host, controls, look).then((started) => {
     writer = started;
   }, swallow("start"));
 
-  const exit = once(terminal, "exit").finally(() => socket.close());
-  const [code, signal] = (await exit) as [number, null] | [null, NodeJS.Signals];
+  const { code, isOnPurpose } = await terminal.exit.finally(socket.close);
+  last = threads.look();
   await starting;
-  await writer?.stop({ isOnPurpose: code === 0 && !isInterrupted && isatty(0) });
+  // Whoever sees the row go may remove the folder, so the server's commands have to end first.
+  await main?.end();
+  await writer?.stop({ isOnPurpose });
   if (code && !main) console.error(serversLastWords);
   // The terminal has just advised a socket that is gone.
   if (code === 0 && threads.state.shown) {
     console.error(`pictl: that server has ended too; use: pictl resume ${threads.state.shown}`);
   }
-  process.exit(signal ? 128 + constants.signals[signal] : code);
+  process.exit(code);
 }
 
 /**

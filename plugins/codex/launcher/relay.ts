@@ -3,6 +3,7 @@
 // The server speaks on its standard input and output. So nothing else can reach it, and it ends with this process.
 
 import { spawn, type ChildProcess } from "node:child_process";
+import { once } from "node:events";
 import type { WebSocket } from "ws";
 import { attempt } from "../../runtime/error-log.ts";
 import { parseJson } from "../../runtime/text/json.ts";
@@ -10,6 +11,7 @@ import type { Message, Opened, RequestId } from "../api.d.ts";
 import type { Shares } from "./arguments.ts";
 
 const OPENING = ["thread/start", "thread/resume", "thread/fork"];
+const SHUTDOWN_MS = 3000;
 const KEPT_ERROR_LENGTH = 2000;
 
 export interface Watcher {
@@ -27,6 +29,7 @@ export class Relay {
   readonly #watcher: Watcher;
   /** The method of each request of the terminal's that opens a thread, until it is answered. */
   readonly #opening = new Map<RequestId | undefined, string>();
+  readonly #ended: Promise<void>;
   #onResume: Shares["onResume"];
 
   constructor(terminal: WebSocket, shares: Shares, env: NodeJS.ProcessEnv, watcher: Watcher) {
@@ -52,12 +55,20 @@ export class Relay {
       watcher.onEnd(this, lastWords);
       terminal.terminate();
     };
-    server.on("exit", end).on("error", end);
+    this.#ended = once(server, "exit").then(end, end);
     // `exit` and `close` follow these errors.
     server.stdin.on("error", () => undefined);
     terminal.on("error", () => undefined);
     terminal.on("message", (data) => this.#fromTerminal(data.toString()));
     terminal.on("close", () => server.stdin.end());
+  }
+
+  /** Resolves once the server has ended. It ends its commands first. */
+  async end(): Promise<void> {
+    this.#server.stdin?.end();
+    const timer = setTimeout(() => this.#server.kill("SIGKILL"), SHUTDOWN_MS);
+    await this.#ended;
+    clearTimeout(timer);
   }
 
   toServer(message: Message): void {

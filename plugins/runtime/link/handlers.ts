@@ -99,7 +99,8 @@ export class LinkHandlers {
     const hasStopped = () => !behind() || (behind() === "dialog" && agent.keepsDialogs === true);
     const isInEditor = () => withdrawn === 0 || this.#prompts.forEditor().length === 0;
     await this.#waitForEffect(() => (!was_working || hasStopped()) && isInEditor(), IDLE_POLL_MS);
-    return { was_working, withdrawn, behind: behind(), editor_pending: !isInEditor() };
+    const done = { was_working, withdrawn, behind: behind(), editor_pending: !isInEditor() };
+    return agent.onlyShowsWithdrawn && isInEditor() ? { ...done, only_shown: true } : done;
   }
 
   async read({ last }: Wire.LinkRead): Promise<Wire.Excerpt> {

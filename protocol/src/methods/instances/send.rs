@@ -166,6 +166,9 @@ pub struct Interrupted {
     /// The editor has not taken them yet. They go there once it does.
     #[serde(default)]
     pub editor_pending: bool,
+    /// The agent's editor takes no text from outside, so they are shown in its pane instead.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub only_shown: bool,
 }
 
 #[cfg(test)]
