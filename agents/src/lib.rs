@@ -94,7 +94,8 @@ pub struct About {
 
 #[derive(Clone, Copy)]
 pub struct Launcher {
-    /// The file in the plugin's folder that Node runs, with `launch` and the agent's arguments.
+    /// The file in the plugin's folder that Node runs. It gets `launch`, the main checkout if it is in a linked
+    /// worktree or else an empty word, and the agent's arguments.
     pub script: &'static str,
     /// The agent's options that would not work there as they do by hand.
     pub unfit_options: &'static str,

@@ -94,6 +94,11 @@ impl<'a> Checkout<'a> {
         self.common_dir == other.common_dir
     }
 
+    /// The folder that holds the repository of a linked worktree.
+    pub fn linked_to(&self) -> Option<&Path> {
+        self.common_dir.parent().filter(|_| self.is_linked())
+    }
+
     pub fn is_linked(&self) -> bool {
         self.git_dir != self.common_dir
     }

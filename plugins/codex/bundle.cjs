@@ -6146,8 +6146,9 @@ function controlsOf(server, threads, terminal) {
     },
     async choose(question, answers) {
       const { id, method, params } = openRequest(question);
-      if (!answers || method !== "item/tool/requestUserInput")
+      if (!answers || method !== "item/tool/requestUserInput") {
         return interruptThread(params.threadId);
+      }
       const byId = params.questions.map((part, at) => [part.id, { answers: answers[at] }]);
       server.respond(id, { answers: Object.fromEntries(byId) });
     },
@@ -6349,9 +6350,10 @@ function openDialog({ requests, runs, shown }) {
     const dialog = dialogOf(request, runs.get(threadId)?.items ?? []);
     return threadId === shown ? dialog : onlyInPane(dialog);
   }
-  const [id = "", { waitsFor = void 0 } = {}] = [...runs].find(([, it]) => it.waitsFor) ?? [];
+  const [id = "", run2] = [...runs].find(([, { waitsFor }]) => waitsFor) ?? [];
+  if (!run2?.waitsFor) return void 0;
   const who = id === shown ? "It" : "A thread that is not on the screen";
-  return waitsFor ? plainDialog(`waits-${id.slice(-8)}`, `${who} waits for ${waitsFor}`) : void 0;
+  return plainDialog(`waits-${id.slice(-8)}`, `${who} waits for ${run2.waitsFor}`);
 }
 function workOf({ runs, shown }) {
   const run2 = runs.get(shown ?? "") ?? [...runs.values()][0];
@@ -6408,8 +6410,9 @@ var Threads = class {
     }
     if (method === "thread/status/changed") this.#checkLater(params.threadId, params.status);
     this.#apply(event);
-    if (method === "turn/completed")
+    if (method === "turn/completed") {
       inBackground("background", this.#findCommands(params.threadId));
+    }
   }
   look() {
     const shown = this.#shown;
@@ -6535,14 +6538,11 @@ function permissionsOf(name, value) {
 
 // plugins/codex/launcher/draft.ts
 var COLOURS = /\x1b\[[\d;:]*m/g;
-var HINT = /\x1b\[2m.*/;
+var HINT = /(?<=›.*)\x1b\[2m.*/;
 var EDITOR = /─\n(?:[^\n]*│ )?[›»!] ?((?:(?!──)[^])*)──/g;
 var LIST_AT_LEFT = /^[^\n]*│ ?/gm;
 function draftOn(screen) {
-  const lines = screen.split("\n").map((line) => {
-    const typed = line.includes("\u203A") ? line.replace(HINT, "") : line;
-    return typed.replace(COLOURS, "").trimEnd();
-  });
+  const lines = screen.split("\n").map((line) => line.replace(HINT, "").replace(COLOURS, "").trimEnd());
   const [, text = ""] = [...lines.join("\n").matchAll(EDITOR)].at(-1) ?? [];
   return text.replace(LIST_AT_LEFT, "").replaceAll("\n  ", "\n").trim();
 }
@@ -6560,12 +6560,15 @@ var Relay = class {
   /** The method of each request of the terminal's that opens a thread, until it is answered. */
   #opening = /* @__PURE__ */ new Map();
   #ended;
+  #mainCheckout;
   #onResume;
-  constructor(terminal, shares, env, watcher) {
+  constructor(terminal, setting, watcher) {
     this.#terminal = terminal;
     this.#watcher = watcher;
-    this.#onResume = shares.onResume;
-    const server = (0, import_node_child_process2.spawn)("codex", ["app-server", ...shares.server], { env, detached: true });
+    this.#onResume = setting.onResume;
+    this.#mainCheckout = setting.mainCheckout;
+    const { env } = setting;
+    const server = (0, import_node_child_process2.spawn)("codex", ["app-server", ...setting.server], { env, detached: true });
     this.#server = server;
     let unfinished = "";
     server.stdout.setEncoding("utf8").on("data", (text) => {
@@ -6614,12 +6617,20 @@ var Relay = class {
     this.toServer({ ...message, params: { ...params, ...this.#onResume } });
     this.#onResume = {};
   }
+  /** By hand, a worktree is trusted as its main checkout is. A terminal with `--remote` cannot tell, and would ask for each. */
+  #withTrust(message) {
+    const settings = message.result;
+    const projects = settings?.config?.projects;
+    if (!projects?.[this.#mainCheckout]) return void 0;
+    projects[process.cwd()] ??= projects[this.#mainCheckout];
+    return JSON.stringify(message);
+  }
   /** A fault of ours must not keep a message from the terminal. */
   #fromServer(line) {
     const message = parseJson(line);
     if (!message) return;
     const isOurs = attempt("message", () => this.#watcher.onMessage(this, message));
-    if (!isOurs) this.#terminal.send(line);
+    if (!isOurs) this.#terminal.send(this.#withTrust(message) ?? line);
     const method = message.method === void 0 && this.#opening.get(message.id);
     if (!method) return;
     this.#opening.delete(message.id);
@@ -6669,7 +6680,7 @@ function startTerminal(args2, env) {
 }
 
 // plugins/codex/launcher/launch.ts
-async function launch(args2) {
+async function launch(args2, mainCheckout = "") {
   const shares = shareOut(args2, process.cwd());
   const env = { ...process.env, PICTL_RESTORED: void 0 };
   let main;
@@ -6677,7 +6688,7 @@ async function launch(args2) {
   let serversLastWords = "";
   const unseen = /* @__PURE__ */ new Set();
   const server = new Server(nodeWriterHost, (message) => main?.toServer(message));
-  let last;
+  let last = void 0;
   const look = () => last ?? threads.look();
   const threads = new Threads(nodeWriterHost, server, () => writer?.show(look()));
   const watcher = {
@@ -6701,7 +6712,10 @@ async function launch(args2) {
     }
   };
   const socket = await listen();
-  socket.sockets.on("connection", (terminal2) => new Relay(terminal2, shares, env, watcher));
+  socket.sockets.on(
+    "connection",
+    (terminal2) => new Relay(terminal2, { ...shares, env, mainCheckout }, watcher)
+  );
   const terminal = startTerminal([`--remote=unix://${socket.path}`, ...shares.terminal], env);
   function showLine(message) {
     const params = { threadId: threads.state.shown, turnId: "", willRetry: false };
@@ -6754,7 +6768,7 @@ async function screenOfPane() {
 // plugins/codex/index.ts
 var [role, ...args] = process.argv.slice(2);
 if (role === "launch") {
-  launch(args).catch((error) => {
+  launch(args.slice(1), args[0]).catch((error) => {
     console.error(`pictl: cannot start Codex: ${String(error)}`);
     process.exit(1);
   });

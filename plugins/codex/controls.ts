@@ -87,8 +87,9 @@ export function controlsOf(server: Server, threads: Threads, terminal: OfTermina
     async choose(question, answers) {
       const { id, method, params } = openRequest(question);
       // Esc in the pane ends the turn too.
-      if (!answers || method !== "item/tool/requestUserInput")
+      if (!answers || method !== "item/tool/requestUserInput") {
         return interruptThread(params.threadId);
+      }
       const byId = params.questions.map((part, at) => [part.id, { answers: answers[at] }] as const);
       server.respond(id, { answers: Object.fromEntries(byId) });
     },

@@ -5,7 +5,7 @@ import { launch } from "./launcher/launch.ts";
 const [role, ...args] = process.argv.slice(2);
 
 if (role === "launch") {
-  launch(args).catch((error: unknown) => {
+  launch(args.slice(1), args[0]).catch((error: unknown) => {
     console.error(`pictl: cannot start Codex: ${String(error)}`);
     process.exit(1);
   });

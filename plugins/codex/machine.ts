@@ -188,11 +188,10 @@ function openDialog({ requests, runs, shown }: StatusState): Dialog | undefined 
     // The terminal would go on showing another thread's dialog after an answer from outside.
     return threadId === shown ? dialog : onlyInPane(dialog);
   }
-  const [id = "", { waitsFor = undefined } = {}] = [...runs].find(([, it]) => it.waitsFor) ?? [];
+  const [id = "", run] = [...runs].find(([, { waitsFor }]) => waitsFor) ?? [];
+  if (!run?.waitsFor) return undefined;
   const who = id === shown ? "It" : "A thread that is not on the screen";
-  return waitsFor
-    ? plainDialog(`waits-${id.slice(-8)}`, `${who} waits for ${waitsFor}`)
-    : undefined;
+  return plainDialog(`waits-${id.slice(-8)}`, `${who} waits for ${run.waitsFor}`);
 }
 
 function workOf({ runs, shown }: StatusState): Work | undefined {

@@ -61,8 +61,9 @@ export class Threads {
     }
     if (method === "thread/status/changed") this.#checkLater(params.threadId, params.status);
     this.#apply(event);
-    if (method === "turn/completed")
+    if (method === "turn/completed") {
       inBackground("background", this.#findCommands(params.threadId));
+    }
   }
 
   look(): AgentState {

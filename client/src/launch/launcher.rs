@@ -11,6 +11,7 @@ use std::process::Command;
 
 use anyhow::{Context, bail, ensure};
 use pictl_agents::{Agent, Launcher};
+use pictl_git::{Checkout, Git};
 use pictl_protocol::text::is_among;
 
 use super::checks::enters_a_sandbox;
@@ -67,8 +68,11 @@ pub fn command(agent: Agent, folder: &Path, path: &OsString, arguments: &[String
         program.display(),
     );
     let mut node = Command::new(obstacles::node(agent).map_err(|obstacle| obstacle.into_error())?);
+    let git = Git::in_background(&|| true);
+    let checkout = Checkout::containing(&git, Path::new(".")).ok();
+    let main_checkout = checkout.as_ref().and_then(Checkout::linked_to).unwrap_or(Path::new(""));
     // tmux names the window after this.
-    node.arg0(name).arg(folder.join(launcher.script)).arg("launch").args(arguments);
+    node.arg0(name).arg(folder.join(launcher.script)).arg("launch").arg(main_checkout).args(arguments);
     Ok(node)
 }
 

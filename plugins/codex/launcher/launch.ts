@@ -19,7 +19,7 @@ import { draftOn } from "./draft.ts";
 import { Relay, type Watcher } from "./relay.ts";
 import { startTerminal } from "./terminal.ts";
 
-export async function launch(args: string[]): Promise<never> {
+export async function launch(args: string[], mainCheckout = ""): Promise<never> {
   const shares = shareOut(args, process.cwd());
   const env = { ...process.env, PICTL_RESTORED: undefined };
   /** The relay of the first conversation. A picker that comes before it has one of its own. */
@@ -31,7 +31,7 @@ export async function launch(args: string[]): Promise<never> {
 
   const server = new Server(host, (message) => main?.toServer(message));
   /** The state as the terminal ended. What the server does as it shuts down is no part of the run. */
-  let last: AgentState | undefined;
+  let last: AgentState | undefined = undefined;
   const look = () => last ?? threads.look();
   const threads = new Threads(host, server, () => writer?.show(look()));
   const watcher: Watcher = {
@@ -55,7 +55,10 @@ export async function launch(args: string[]): Promise<never> {
     },
   };
   const socket = await listen();
-  socket.sockets.on("connection", (terminal) => new Relay(terminal, shares, env, watcher));
+  socket.sockets.on(
+    "connection",
+    (terminal) => new Relay(terminal, { ...shares, env, mainCheckout }, watcher),
+  );
 
   const terminal = startTerminal([`--remote=unix://${socket.path}`, ...shares.terminal], env);
 

@@ -14,6 +14,12 @@ const OPENING = ["thread/start", "thread/resume", "thread/fork"];
 const SHUTDOWN_MS = 3000;
 const KEPT_ERROR_LENGTH = 2000;
 
+interface Setting extends Omit<Shares, "terminal"> {
+  env: NodeJS.ProcessEnv;
+  /** Empty outside a linked worktree. */
+  mainCheckout: string;
+}
+
 export interface Watcher {
   /** The terminal has opened a thread, with the request `method`. */
   onOpened(relay: Relay, opened: Opened, method: string): void;
@@ -30,14 +36,17 @@ export class Relay {
   /** The method of each request of the terminal's that opens a thread, until it is answered. */
   readonly #opening = new Map<RequestId | undefined, string>();
   readonly #ended: Promise<void>;
+  readonly #mainCheckout: string;
   #onResume: Shares["onResume"];
 
-  constructor(terminal: WebSocket, shares: Shares, env: NodeJS.ProcessEnv, watcher: Watcher) {
+  constructor(terminal: WebSocket, setting: Setting, watcher: Watcher) {
     this.#terminal = terminal;
     this.#watcher = watcher;
-    this.#onResume = shares.onResume;
+    this.#onResume = setting.onResume;
+    this.#mainCheckout = setting.mainCheckout;
+    const { env } = setting;
     // In a session of its own, it gets no Ctrl+C that is meant for the user's editor.
-    const server = spawn("codex", ["app-server", ...shares.server], { env, detached: true });
+    const server = spawn("codex", ["app-server", ...setting.server], { env, detached: true });
     this.#server = server;
 
     let unfinished = "";
@@ -91,12 +100,21 @@ export class Relay {
     this.#onResume = {};
   }
 
+  /** By hand, a worktree is trusted as its main checkout is. A terminal with `--remote` cannot tell, and would ask for each. */
+  #withTrust(message: Message): string | undefined {
+    const settings = message.result as { config?: { projects?: Record<string, unknown> } } | null;
+    const projects = settings?.config?.projects;
+    if (!projects?.[this.#mainCheckout]) return undefined;
+    projects[process.cwd()] ??= projects[this.#mainCheckout];
+    return JSON.stringify(message);
+  }
+
   /** A fault of ours must not keep a message from the terminal. */
   #fromServer(line: string): void {
     const message = parseJson(line) as Message | undefined;
     if (!message) return;
     const isOurs = attempt("message", () => this.#watcher.onMessage(this, message));
-    if (!isOurs) this.#terminal.send(line);
+    if (!isOurs) this.#terminal.send(this.#withTrust(message) ?? line);
     const method = message.method === undefined && this.#opening.get(message.id);
     if (!method) return;
     this.#opening.delete(message.id);

@@ -2,6 +2,7 @@
 
 mod acting;
 mod any_agent;
+mod codex;
 mod restoring;
 mod setup;
 mod side_by_side;

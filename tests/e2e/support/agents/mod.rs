@@ -130,6 +130,16 @@ impl Sandbox {
         Agent { sandbox: self.clone(), kind, pane: pane.clone(), pid }
     }
 
+    /// The same, but a Codex is under its launcher, as when pictl starts it through an alias.
+    pub fn start_agent(&self, kind: Kind, pane: &Pane, args: &[&str]) -> Agent {
+        if kind != Kind::Codex {
+            return self.launch_agent(kind, pane, args);
+        }
+        let mut command = self.command(self.path("home/.codex/pictl/bin/codex"));
+        let pid = pane.launch(command.arg("--pictl-needs-your-alias-to-call-it-by-name").args(args));
+        Agent { sandbox: self.clone(), kind, pane: pane.clone(), pid }
+    }
+
     /// The agent of a row, which something else has started.
     pub fn agent_of(&self, kind: Kind, row: &Value) -> Agent {
         let pane = self.tmux().pane(row["tmux"]["pane"].as_str().unwrap());
