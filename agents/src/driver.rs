@@ -1,9 +1,12 @@
 //! How an agent is installed, started and restored. Only the client does these.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
 
 use anyhow::Context;
 use include_dir::{Dir, DirEntry, include_dir};
+use pictl_os::subprocess;
 use pictl_protocol::VERSION;
 use pictl_protocol::home::{expand_tilde, variable};
 use pictl_protocol::restore::RestoreEntry;
@@ -13,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 /// The file that marks a folder as one that set-up has written in.
 pub const MANIFEST: &str = "install.json";
+const VERSION_TIMEOUT: Duration = Duration::from_secs(30);
 
 static RUNTIME: Dir = include_dir!("$CARGO_MANIFEST_DIR/../plugins/runtime");
 /// The module that tells an installed plugin where `pictl` is.
@@ -65,13 +69,23 @@ pub struct Plugin {
     pub files: Vec<(String, String)>,
     /// The agent's release that the plugin was tested against. Earlier ones lack parts of the interface.
     pub oldest_version: Version,
-    /// The agent's first major release that has another kind of plugins.
-    pub unfit_major: Option<u64>,
+    /// The same for its next major release, if that has another interface.
+    pub oldest_of_next_major: Option<Version>,
     pub how_to_upgrade: &'static str,
-    /// The settings that turn the plugin off: a file, the keys that lead to a value in it, and that value.
-    pub switches: &'static [(&'static str, &'static [&'static str], bool)],
+    /// The settings that turn the plugin off: a file, the keys that lead to a value or a list in it, and that value as JSON.
+    pub switches: &'static [(&'static str, &'static [&'static str], &'static str)],
     /// `None` if the agent finds the plugin with no entry in its settings.
     pub list: Option<PluginList>,
+    pub entrance: Option<Entrance>,
+}
+
+/// A module in a folder that the agent searches by itself. It only exports one of the plugin's own.
+#[derive(Clone, Copy)]
+pub struct Entrance {
+    /// From the folder of the settings.
+    pub path: &'static str,
+    /// From the folder of the installed copy.
+    pub module: &'static str,
 }
 
 /// A list `plugin` in an agent's settings, which has to name ours.
@@ -80,6 +94,8 @@ pub struct PluginList {
     /// A new entry goes in the first file that exists. Set-up makes only the very first.
     pub files: [&'static str; 2],
     pub entry: &'static str,
+    /// A file and its list, into which the agent may copy the entry. A removal takes it out of there too.
+    pub copied_to: (&'static str, &'static str),
 }
 
 pub struct StoredFlag {
@@ -124,6 +140,12 @@ impl Resumption {
 
 pub(crate) fn session_id(entry: &RestoreEntry) -> anyhow::Result<&str> {
     entry.session_id.as_deref().context("its entry names no session; drop it with: pictl restore --forget")
+}
+
+/// The release that a program says it is, if it says any.
+pub fn version_of(program: &Path) -> Result<Option<Version>, subprocess::Failure> {
+    let printed = subprocess::run(Command::new(program).arg("--version"), &[], VERSION_TIMEOUT)?;
+    Ok(printed.split_whitespace().find_map(|word| Version::parse(word.trim_start_matches('v')).ok()))
 }
 
 pub(crate) fn folder_named_by(name: &str, default: &str) -> anyhow::Result<PathBuf> {

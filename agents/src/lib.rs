@@ -20,7 +20,9 @@ use pictl_protocol::agent::{AgentKind, Verb};
 use pictl_protocol::instance::Instance;
 use serde::{Deserialize, Serialize};
 
-pub use self::driver::{Driver, Invocation, MANIFEST, Plugin, PluginList, Resumption, StoredFlag};
+pub use self::driver::{
+    Driver, Entrance, Invocation, MANIFEST, Plugin, PluginList, Resumption, StoredFlag, version_of,
+};
 use self::flags::Flags;
 use self::sessions::SessionStore;
 

@@ -10,6 +10,7 @@ import type { Api, Editor, Failure, PromptSettings } from "./api.d.ts";
 import { busySessions, ownRequests, type AnyRequest, type StatusState } from "./machine.ts";
 import type { Selection } from "./selection.ts";
 import { shownSession, toChatMessages } from "./session.ts";
+import { warningToast } from "./toast.ts";
 
 type Response<Data = unknown> = Promise<{ data?: Data; error?: unknown }>;
 
@@ -17,7 +18,6 @@ type Response<Data = unknown> = Promise<{ data?: Data; error?: unknown }>;
 const RETRY_INTERVAL_MS = 100;
 /** A session that was named on the command line takes a moment to open. */
 const MAX_TRIES = 300;
-const WARNING_MS = 14 * 24 * 60 * 60 * 1000;
 
 /** `state` gives the status machine's state. `show` tells it of a session that is about to be on the screen. */
 export function controlsOf(
@@ -132,13 +132,7 @@ export function controlsOf(
       await dataOf(client.session.update({ sessionID: (await shownOrNewSession()).id, title }));
       return title;
     },
-    showWarning(text) {
-      // A toast is all that a plugin has. It goes when its time is up, or the next one comes.
-      const toast = text
-        ? { message: text, duration: WARNING_MS }
-        : { message: "Going on.", duration: 1 };
-      api.ui.toast({ variant: "warning", ...toast });
-    },
+    showWarning: (text) => api.ui.toast(warningToast(text)),
     end: (pid) => process.kill(pid, "SIGTERM"),
   };
 }

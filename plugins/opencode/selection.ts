@@ -1,10 +1,10 @@
 // The mode and the model that OpenCode's editor shows, and so would send a prompt with.
 //
 // The published interface has only those of the last prompt. This is the one place that reads
-// OpenCode's own state, which its screen shares with what a plugin draws.
+// OpenCode's own state.
 
-import { swallow } from "../runtime/error-log.ts";
 import type { Api, PromptSettings } from "./api.d.ts";
+import { followContexts, UNREADABLE } from "./contexts.ts";
 
 /** As much of OpenCode's context `Local` as is used. */
 interface Local {
@@ -20,30 +20,16 @@ interface Local {
 export type Selection = () => PromptSettings | undefined;
 
 export function followSelection(api: Api): Selection {
-  let contexts: unknown[] | undefined;
-  import("solid-js")
-    .then(({ getOwner }) => {
-      const app = () => {
-        const shared = getOwner()?.context ?? {};
-        contexts = Object.getOwnPropertySymbols(shared).map((key) => shared[key]);
-        return null;
-      };
-      api.slots.register({ slots: { app } });
-    })
-    .catch((error: unknown) => {
-      swallow("selection")(error);
-      contexts = [];
-    });
-  return () => contexts && selectionIn(contexts);
+  const contexts = followContexts((app) => api.slots.register({ slots: { app } }));
+  return () => {
+    const known = contexts();
+    return known && selectionIn(known);
+  };
 }
 
 export function selectionIn(contexts: unknown[]): PromptSettings | undefined {
   const local = contexts.find(isLocal);
-  if (!local) {
-    throw new Error(
-      "pictl cannot tell which mode this release shows; type the prompt in its pane, or upgrade pictl",
-    );
-  }
+  if (!local) throw new Error(UNREADABLE);
   const agent = local.agent.current()?.name;
   const model = local.model.current();
   if (!agent || !model || !local.model.ready) return undefined;

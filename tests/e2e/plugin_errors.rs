@@ -55,6 +55,12 @@ fn a_failure_that_opencode_swallows_is_logged() {
     offline(|| logs_an_entry_that_cannot_be_written(Kind::OpenCode));
 }
 
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
+fn opencode_2_has_a_failure_that_it_swallows_logged() {
+    offline(|| logs_an_entry_that_cannot_be_written(Kind::OpenCode2));
+}
+
 fn logs_an_entry_that_cannot_be_written(kind: Kind) {
     let sandbox = Sandbox::new();
     sandbox.set_up_agent(kind);

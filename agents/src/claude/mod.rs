@@ -69,13 +69,14 @@ impl Driver for Claude {
             folder: "skills/pictl",
             files: [with_runtime(pictl, &[("claude", &CODE)]), manifests.into()].concat(),
             oldest_version: Version::new(2, 1, 358),
-            unfit_major: None,
+            oldest_of_next_major: None,
             how_to_upgrade: "claude update",
             switches: &[
-                ("settings.json", &["disableAllHooks"], true),
-                ("settings.json", &["enabledPlugins", "pictl@skills-dir"], false),
+                ("settings.json", &["disableAllHooks"], "true"),
+                ("settings.json", &["enabledPlugins", "pictl@skills-dir"], "false"),
             ],
             list: None,
+            entrance: None,
         })
     }
 

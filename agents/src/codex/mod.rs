@@ -68,10 +68,11 @@ impl Driver for Codex {
             folder: "pictl",
             files: files.into(),
             oldest_version: Version::new(0, 177, 3),
-            unfit_major: None,
+            oldest_of_next_major: None,
             how_to_upgrade: "codex update",
             switches: &[],
             list: None,
+            entrance: None,
         })
     }
 

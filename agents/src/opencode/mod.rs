@@ -1,6 +1,7 @@
-//! OpenCode 1.
+//! OpenCode, in both of its releases. Set-up installs the plugin of each, so an upgrade needs no other.
 
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use include_dir::{Dir, include_dir};
 use pictl_protocol::restore::RestoreEntry;
@@ -9,29 +10,32 @@ use pictl_protocol::text::is_among;
 use semver::Version;
 
 use crate::About;
-use crate::driver::{Driver, Plugin, PluginList, Resumption, StoredFlag, folder_named_by, with_runtime};
+use crate::driver::{
+    Driver, Entrance, Invocation, Plugin, PluginList, Resumption, StoredFlag, folder_named_by, version_of, with_runtime,
+};
 use crate::flags::Flags;
 
 pub const ABOUT: About = About {
     name: "opencode",
-    // The npm package gives the program the other names.
-    process_names: "opencode opencode.exe .opencode",
+    // The npm packages give the program the other names.
+    process_names: "opencode opencode.exe .opencode opencode2",
     has_plugin: true,
     sessions_variable: "XDG_DATA_HOME",
-    marks: "OPENCODE_PID",
-    weak_marks: "OPENCODE",
+    marks: "OPENCODE_PID OPENCODE_SESSION_ID",
+    weak_marks: "OPENCODE OPENCODE_TERMINAL",
     choosing_variables: "OPENCODE_* ANTHROPIC_BASE_URL* OPENAI_BASE_URL*",
     flags: Some(FLAGS),
     ..About::ANY
 };
 
 const FLAGS: Flags = Flags {
-    switches: "",
+    switches: "--standalone",
     with_value: "--model -m --agent --log-level",
     with_list: "",
     with_prose: "",
-    spent: "--session -s --continue -c --fork --prompt",
-    loosening: "--auto --port --hostname --mdns --mdns-domain --cors --print-logs",
+    // What its server allows is compared, so it does not count which server that is.
+    spent: "--session -s --continue -c --fork --prompt --standalone",
+    loosening: "--auto --yolo --dangerously-skip-permissions --port --hostname --mdns --mdns-domain --cors --print-logs",
     for_mode: "--agent",
     for_model: "--model -m",
     with_settings: "",
@@ -40,6 +44,7 @@ const FLAGS: Flags = Flags {
 
 static NODE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../plugins/node");
 static CODE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../plugins/opencode");
+static CODE_OF_2: Dir = include_dir!("$CARGO_MANIFEST_DIR/../plugins/opencode2");
 
 pub struct OpenCode;
 
@@ -52,26 +57,39 @@ impl Driver for OpenCode {
         const SWITCH: &[&str] = &["plugin_enabled", "pictl"];
         Some(Plugin {
             folder: "pictl",
-            files: with_runtime(pictl, &[("node", &NODE), ("opencode", &CODE)]),
+            files: with_runtime(pictl, &[("node", &NODE), ("opencode", &CODE), ("opencode2", &CODE_OF_2)]),
             oldest_version: Version::new(1, 19, 5),
-            unfit_major: Some(2),
+            oldest_of_next_major: Some(Version::new(2, 2, 5)),
             how_to_upgrade: "opencode upgrade",
-            switches: &[("tui.jsonc", SWITCH, false), ("tui.json", SWITCH, false)],
+            switches: &[
+                ("tui.jsonc", SWITCH, "false"),
+                ("tui.json", SWITCH, "false"),
+                ("cli.json", &["plugins"], "\"-pictl\""),
+            ],
             // OpenCode moves a user's keys and theme out of `opencode.json` only while there is no `tui.json`.
             list: Some(PluginList {
                 files: ["tui.jsonc", "tui.json"],
                 entry: "./pictl/integrations/opencode/index.ts",
+                copied_to: ("cli.json", "plugins"),
             }),
+            // Release 2 takes over the settings of release 1 only while there is no `cli.json`, so none is made.
+            entrance: Some(Entrance { path: "plugins/pictl/tui.ts", module: "integrations/opencode2/index.ts" }),
         })
     }
 
     fn obstacle_in_arguments(&self, words: &[&str]) -> Option<String> {
-        let subcommand = words.first().filter(|word| is_among(word, "run serve web"));
+        let subcommand = words.first().filter(|word| is_among(word, "run serve web mini acp"));
         words.iter().find(|word| **word == "--pure").or(subcommand).map(ToString::to_string)
     }
 
     fn stored_flags(&self, entry: &RestoreEntry) -> Vec<StoredFlag> {
-        FLAGS.sort(&entry.flags).safe.into_iter().map(StoredFlag::from).collect()
+        // Release 2 has no such flags, and its plugin selects the mode and the model.
+        let is_selection = |flag: &[String]| {
+            let name = flag[0].split('=').next().unwrap_or_default();
+            is_among(name, FLAGS.for_mode) || is_among(name, FLAGS.for_model)
+        };
+        let is_known = |flag: &Vec<String>| !is_selection(flag) || !(is_of_2(entry) || major_on_path() > Some(1));
+        FLAGS.sort(&entry.flags).safe.into_iter().filter(is_known).map(StoredFlag::from).collect()
     }
 
     fn opening(&self, session: &TaskSession) -> Option<Vec<String>> {
@@ -79,6 +97,26 @@ impl Driver for OpenCode {
     }
 
     fn resumption(&self, entry: &RestoreEntry) -> Option<anyhow::Result<Resumption>> {
-        Some(Resumption::by_id("--session", entry))
+        Some(Resumption::by_id("--session", entry).map(|mut resumption| {
+            if is_of_2(entry) && major_on_path() == Some(1) {
+                resumption.invocation = Invocation::Exactly(vec!["opencode2".into()]);
+            }
+            // The server that terminals share may have been started outside the sandbox since.
+            let is_sandboxed = entry.reach.iter().flat_map(|reach| &reach.limits).any(|limit| limit != "container");
+            if is_of_2(entry) && is_sandboxed && !entry.flags.iter().any(|flag| flag == "--standalone") {
+                resumption.arguments.push("--standalone".into());
+            }
+            resumption
+        }))
     }
+}
+
+fn is_of_2(entry: &RestoreEntry) -> bool {
+    entry.reach.as_ref().is_some_and(|reach| reach.choices.get("release").is_some_and(|major| major == "2"))
+}
+
+/// The release that the command `opencode` is. A user may have upgraded it, or have release 2 only as `opencode2`.
+fn major_on_path() -> Option<u64> {
+    static MAJOR: LazyLock<Option<u64>> = LazyLock::new(|| Some(version_of(ABOUT.name.as_ref()).ok()??.major));
+    *MAJOR
 }

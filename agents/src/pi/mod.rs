@@ -65,10 +65,11 @@ impl Driver for Pi {
             folder: FOLDER,
             files: BUNDLE.map(|(name, text)| (name.into(), text.into())).into(),
             oldest_version: Version::new(1, 5, 0),
-            unfit_major: None,
+            oldest_of_next_major: None,
             how_to_upgrade: "npm install -g @earendil-works/pi-coding-agent",
             switches: &[],
             list: None,
+            entrance: None,
         })
     }
 

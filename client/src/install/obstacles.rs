@@ -1,11 +1,9 @@
 //! What keeps an agent from loading a plugin that is installed: its release, its settings or its flags.
 
 use std::path::PathBuf;
-use std::process::Command;
-use std::time::Duration;
 
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::CstRootNode;
+use jsonc_parser::cst::{CstNode, CstRootNode};
 use pictl_agents::Agent;
 use semver::Version;
 
@@ -13,7 +11,6 @@ use super::plugin::Installation;
 use super::users_file;
 use crate::program;
 
-const VERSION_TIMEOUT: Duration = Duration::from_secs(30);
 const OLDEST_NODE: u64 = 20;
 
 pub struct Obstacle {
@@ -56,8 +53,8 @@ pub fn release(agent: Agent) -> anyhow::Result<Option<Release>> {
 
 fn release_of(name: &str) -> anyhow::Result<Option<Release>> {
     let Ok(path) = which::which(name) else { return Ok(None) };
-    let printed = program::output(Command::new(&path).arg("--version"), VERSION_TIMEOUT)?;
-    let version = printed.split_whitespace().find_map(|word| Version::parse(word.trim_start_matches('v')).ok());
+    let version =
+        pictl_agents::version_of(&path).map_err(|failure| program::explain(&path.to_string_lossy(), failure))?;
     Ok(Some(Release { path, version }))
 }
 
@@ -66,15 +63,10 @@ pub fn in_release(Installation { agent, plugin, .. }: &Installation, release: &R
         return Some(obstacle);
     }
     let version = release.version.as_ref()?;
-    let found = format!("{version} at {}", release.path.display());
-    let oldest = &plugin.oldest_version;
-    if version < oldest {
-        let cause = format!("{found} is too old; the plugin needs {oldest} or later");
-        return Some(Obstacle { cause, fix: plugin.how_to_upgrade.into() });
-    }
-    let fit = format!("{} {}", agent.kind(), plugin.unfit_major.filter(|unfit| version.major >= *unfit)? - 1);
-    let cause = format!("{found} has another kind of plugins; pictl's is for {fit}");
-    Some(Obstacle { cause, fix: format!("use {fit}, or run: pictl setup --agent {} --remove", agent.name()) })
+    let oldest = plugin.oldest_of_next_major.as_ref().filter(|next| next.major == version.major);
+    let oldest = oldest.unwrap_or(&plugin.oldest_version);
+    let cause = format!("{version} at {} is too old; the plugin needs {oldest} or later", release.path.display());
+    (version < oldest).then(|| Obstacle { cause, fix: plugin.how_to_upgrade.into() })
 }
 
 /// Only the user's own settings are read. A file that cannot be read turns nothing off.
@@ -82,8 +74,8 @@ pub fn in_settings(Installation { plugin, settings_folder: folder, .. }: &Instal
     plugin.switches.iter().find_map(|&(file, keys, off)| {
         let path = folder.join(file);
         let text = String::from_utf8(users_file::read(&path).ok()??).ok()?;
-        (switch_in(&text, keys)? == off).then(|| Obstacle {
-            cause: format!("{} has {} set to {off}, which turns the plugin off", path.display(), keys.join(".")),
+        values_at(&text, keys)?.iter().any(|value| value.to_string() == off).then(|| Obstacle {
+            cause: format!("{} has {off} in {}, which turns the plugin off", path.display(), keys.join(".")),
             fix: "remove that setting".into(),
         })
     })
@@ -96,10 +88,10 @@ pub fn in_arguments(agent: Agent, arguments: &[String]) -> Option<String> {
     agent.driver().obstacle_in_arguments(&words)
 }
 
-fn switch_in(text: &str, keys: &[&str]) -> Option<bool> {
+fn values_at(text: &str, keys: &[&str]) -> Option<Vec<CstNode>> {
     let root = CstRootNode::parse(text.trim_start_matches('\u{feff}'), &ParseOptions::default()).ok()?;
     let value = keys.iter().try_fold(root.value()?, |value, key| value.as_object()?.get(key)?.value())?;
-    Some(value.as_boolean_lit()?.value())
+    Some(value.as_array().map_or_else(|| vec![value.clone()], |list| list.elements()))
 }
 
 #[cfg(test)]

@@ -4,8 +4,8 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context, ensure};
-use pictl_agents::{Agent, MANIFEST, Plugin};
+use anyhow::{Context, bail};
+use pictl_agents::{Agent, Entrance, MANIFEST, Plugin, PluginList};
 use pictl_protocol::VERSION;
 use pictl_protocol::home::Home;
 use serde::{Deserialize, Serialize};
@@ -14,6 +14,8 @@ use serde_json::json;
 use super::plugin_list::{self, Addition};
 use super::users_file;
 use crate::program;
+
+const ENTRANCE_MARK: &str = "// Written by `pictl setup`.";
 
 /// The modules of an installation whose manifest does not list them, by folder.
 const UNLISTED_MODULES: [(&str, &str); 6] = [
@@ -105,6 +107,7 @@ impl Installation {
                 fs::set_permissions(&path, fs::Permissions::from_mode(0o755))?;
             }
         }
+        self.entrance().map_or(Ok(()), |(path, text)| users_file::replace(&path, &text))?;
         former.iter().try_for_each(|name| self.remove_file(name))?;
         if let Some(((path, text, _), list)) = listing.zip(self.plugin.list) {
             let fix = format!("add \"{}\" to its list `plugin` yourself", list.entry);
@@ -116,13 +119,19 @@ impl Installation {
     /// Returns whether there was anything to remove.
     pub fn remove(&self) -> anyhow::Result<bool> {
         self.ensure_ours()?;
-        let (has_files, listings) = (self.copy().is_some(), self.listings()?);
+        let (has_files, mut listings) = (self.copy().is_some(), self.listings()?);
+        listings.extend(self.copied_listing());
         for (path, rest) in &listings {
             let changed = match rest {
                 Some(rest) => users_file::write(path, rest.as_bytes()),
                 None => users_file::remove(path, b"{}\n"),
             };
             changed.with_context(|| cannot_change(path, "remove pictl's entry from it yourself"))?;
+        }
+        if let Some((path, _)) = self.entrance() {
+            users_file::delete(&path)?;
+            // It fails unless the folder is empty.
+            path.parent().map(fs::remove_dir);
         }
         self.all_files().iter().rev().try_for_each(|name| self.remove_file(name))?;
         // Beside files of the user's the manifest stays, so that set-up may come back.
@@ -140,13 +149,15 @@ impl Installation {
         let Self { folder, plugin, .. } = self;
         let is_same =
             |(name, text): &(String, String)| fs::read(folder.join(name)).is_ok_and(|it| it == text.as_bytes());
+        let has_entrance =
+            self.entrance().is_none_or(|(path, text)| fs::read_to_string(path).is_ok_and(|it| it == text));
         let Manifest { version, pictl, .. } = self.manifest();
         if !folder.join(MANIFEST).is_file() {
             let is_empty = folder.read_dir().is_ok_and(|mut entries| entries.next().is_none());
             if is_empty || folder.symlink_metadata().is_err() { Condition::Absent } else { Condition::Foreign }
         } else if !self.all_files().iter().any(|name| folder.join(name).exists()) {
             Condition::Absent
-        } else if version == VERSION && pictl == self.pictl && plugin.files.iter().all(is_same) {
+        } else if version == VERSION && pictl == self.pictl && plugin.files.iter().all(is_same) && has_entrance {
             Condition::Current
         } else {
             Condition::Outdated
@@ -154,9 +165,19 @@ impl Installation {
     }
 
     fn ensure_ours(&self) -> anyhow::Result<()> {
-        let is_foreign = self.condition_of_files() == Condition::Foreign;
-        ensure!(!is_foreign, "{} was not put there by pictl; move it away first", self.folder.display());
-        Ok(())
+        let is_foreign = |path: &PathBuf| fs::read_to_string(path).is_ok_and(|text| !text.starts_with(ENTRANCE_MARK));
+        let folder = (self.condition_of_files() == Condition::Foreign).then(|| self.folder.clone());
+        match folder.or_else(|| self.entrance().map(|(path, _)| path).filter(is_foreign)) {
+            Some(path) => bail!("{} was not put there by pictl; move it away first", path.display()),
+            None => Ok(()),
+        }
+    }
+
+    /// The entrance's path and text. It names the module in full, because its own folder may be a link.
+    fn entrance(&self) -> Option<(PathBuf, String)> {
+        let Entrance { path, module } = self.plugin.entrance?;
+        let module = json!(self.folder.join(module).to_string_lossy());
+        Some((self.settings_folder.join(path), format!("{ENTRANCE_MARK}\nexport {{ default }} from {module};\n")))
     }
 
     /// A manifest that cannot be read says that as little as possible was added.
@@ -205,6 +226,14 @@ impl Installation {
             }
         }
         Ok(listings)
+    }
+
+    /// The file into which the agent has copied our entry, and its text without that.
+    fn copied_listing(&self) -> Option<(PathBuf, Option<String>)> {
+        let PluginList { entry, copied_to: (file, key), .. } = self.plugin.list?;
+        let path = self.settings_folder.join(file);
+        let rest = plugin_list::without_copy(key, entry, &read_settings(&path).ok()??)?;
+        Some((path, Some(rest)))
     }
 
     /// A file that release 0.2 made for the entry, that set-up no longer makes, and that has gained nothing since.

@@ -23,7 +23,15 @@ pub enum Addition {
 }
 
 pub fn has_entry(entry: &str, text: &str) -> anyhow::Result<bool> {
-    Ok(!our_entries(entry, &parse(text)?).is_empty())
+    Ok(!our_entries(KEY, entry, &parse(text)?).is_empty())
+}
+
+/// The text without the entry, which the agent has copied into its list `key`. `None` if there is none to be found.
+pub fn without_copy(key: &str, entry: &str, text: &str) -> Option<String> {
+    let root = parse(text).ok()?;
+    let copies = Some(our_entries(key, entry, &root)).filter(|copies| !copies.is_empty())?;
+    copies.into_iter().for_each(CstNode::remove);
+    Some(print(&root, text))
 }
 
 /// `text` is `None` if there is no such file.
@@ -52,7 +60,7 @@ pub fn without_entry(entry: &str, text: &str, added: Addition) -> anyhow::Result
         return Ok(Some(before.into()));
     }
     let root = parse(text)?;
-    our_entries(entry, &root).into_iter().for_each(CstNode::remove);
+    our_entries(KEY, entry, &root).into_iter().for_each(CstNode::remove);
     let list = root.object_value().and_then(|settings| settings.get(KEY));
     let is_bare = |list: String| list.chars().all(|c| c.is_whitespace() || "[]".contains(c));
     let unused =
@@ -68,8 +76,8 @@ fn whole_object(entry: &str) -> anyhow::Result<String> {
     Ok(format!("\n{}", with_entry(entry, None)?.0))
 }
 
-fn our_entries(entry: &str, root: &CstRootNode) -> Vec<CstNode> {
-    let list = root.object_value().and_then(|settings| settings.array_value(KEY));
+fn our_entries(key: &str, entry: &str, root: &CstRootNode) -> Vec<CstNode> {
+    let list = root.object_value().and_then(|settings| settings.array_value(key));
     let is_ours = |listed: &CstNode| {
         listed.as_string_lit().is_some_and(|text| text.decoded_value().is_ok_and(|path| path == entry))
     };

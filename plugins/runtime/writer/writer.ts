@@ -36,6 +36,8 @@ interface Identity {
 }
 
 export interface Writer {
+  /** The record's id. */
+  readonly id: string;
   readonly hold: Readonly<Hold>;
   /** Call whenever the agent's state may have changed. */
   show(state: AgentState): void;
@@ -142,7 +144,7 @@ export async function startWriter(
   // The daemon takes a link only for a record that it can find.
   const connecting = Promise.resolve(reporter.save()).then(() => daemon.start());
   inBackground("link", connecting);
-  return { hold, show, stop };
+  return { id: record.id, hold, show, stop };
 }
 
 function toolCount({ work }: Activity): number {

@@ -41,3 +41,9 @@ fn claude_codes_run_close_and_death_are_recorded() {
 fn opencodes_run_close_and_death_are_recorded() {
     offline(|| check_history(Kind::OpenCode));
 }
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
+fn opencode_2_has_its_run_close_and_death_recorded() {
+    offline(|| check_history(Kind::OpenCode2));
+}

@@ -17,6 +17,12 @@ fn opencode_is_started_prompted_answered_and_closed() {
     offline(|| every_verb(Kind::OpenCode));
 }
 
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
+fn opencode_2_is_started_prompted_answered_and_closed() {
+    offline(|| every_verb(Kind::OpenCode2));
+}
+
 fn every_verb(kind: Kind) {
     let sandbox = with_repository();
     sandbox.set_up_agent(kind);

@@ -107,3 +107,9 @@ fn claude_code_keeps_its_mode_rules_and_address_or_is_held() {
 fn opencode_keeps_its_mode_and_permissions_or_is_held() {
     offline(|| check_restores(Kind::OpenCode));
 }
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
+fn opencode_2_keeps_its_mode_and_permissions_or_is_held() {
+    offline(|| check_restores(Kind::OpenCode2));
+}

@@ -155,7 +155,8 @@ fn the_file_that_opencode_moves_a_users_keys_into_is_not_made_and_one_that_0_2_m
 #[test]
 fn an_agent_that_will_not_load_the_plugin_is_a_failure_of_setup_and_of_doctor() {
     for (agent, opencode, file, settings, cause) in [
-        ("opencode", "opencode v2.2.5", ".config/opencode/tui.json", "{}", "2.2.5 at"),
+        ("opencode", "opencode v2.1.4", ".config/opencode/cli.json", "{}", "needs 2.2.5 or later"),
+        ("opencode", "opencode v2.2.5", ".config/opencode/cli.json", r#"{"plugins": ["a", "-pictl"]}"#, "-pictl"),
         (
             "opencode",
             "1.19.5",

@@ -16,10 +16,19 @@ fn opencode_has_a_true_status_in_every_scenario() {
     offline(|| every_scenario(Kind::OpenCode));
 }
 
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
+fn opencode_2_has_a_true_status_in_every_scenario() {
+    offline(|| every_scenario(Kind::OpenCode2));
+}
+
 fn every_scenario(kind: Kind) {
     let sandbox = with_repository();
     sandbox.set_up_agent(kind);
-    let flags = kind.choose(["--disallowedTools", "WebFetch", "--debug"], ["--model", "mock/m2", "--cors"]);
+    let flags = match kind {
+        Kind::OpenCode2 => ["--log-level", "warn", "--print-logs"],
+        _ => kind.choose(["--disallowedTools", "WebFetch", "--debug"], ["--model", "mock/m2", "--cors"]),
+    };
     let agent = sandbox.launch_agent(kind, &sandbox.tmux().window("work"), &flags);
     let row = agent.wait_ready();
     assert_eq!((&row["agent"], &row["tmux"]["pane"]), (&json!(kind.name()), &json!(agent.pane.id)));
@@ -32,7 +41,7 @@ fn every_scenario(kind: Kind) {
     a_retry_and_an_error(&sandbox, &agent);
     a_subagent_and_its_dialog(&sandbox, &agent);
     a_compaction(&sandbox, &agent);
-    if kind == Kind::OpenCode {
+    if matches!(kind, Kind::OpenCode | Kind::OpenCode2) {
         a_users_command(&sandbox, &agent);
     }
     a_menu(&agent);

@@ -15,6 +15,12 @@ fn opencodes_task_outlives_it_and_lands() {
     offline(|| from_prompt_to_main(Kind::OpenCode));
 }
 
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
+fn opencode_2_has_a_task_that_outlives_it_and_lands() {
+    offline(|| from_prompt_to_main(Kind::OpenCode2));
+}
+
 fn from_prompt_to_main(kind: Kind) {
     let sandbox = with_repository();
     sandbox.set_up_agent(kind);

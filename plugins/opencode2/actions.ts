@@ -1,0 +1,148 @@
+// What OpenCode 2 does when a person asks it to. All goes through its client, and no key is typed.
+
+import { nodeHost } from "../node/host.ts";
+import { warningToast } from "../opencode/toast.ts";
+import { swallow } from "../runtime/error-log.ts";
+import { RpcError } from "../runtime/errors.ts";
+import { sleep } from "../runtime/host.ts";
+import type { ChatMessage } from "../runtime/protocol.d.ts";
+import type { Controls } from "../runtime/writer/adapter.ts";
+import type { Api } from "./api.d.ts";
+import { answerTo, type Request } from "./dialogs.ts";
+import { followDrafts } from "./drafts.ts";
+import type { StatusState } from "./machine.ts";
+import { toChatMessages } from "./messages.ts";
+import type { Private } from "./private.ts";
+import { locationOf, shellsOf, shownId } from "./seen.ts";
+
+const RETRY_INTERVAL_MS = 100;
+/** A session, its modes and its models take a moment to load. */
+const MAX_TRIES = 300;
+const PAGE_SIZE = 100;
+
+/** `state` gives the status machine's state. */
+export function controlsOf(api: Api, own: Private, state: () => StatusState): Controls {
+  const { client, data, ui } = api;
+  const drafts = followDrafts(api);
+  const shown = () => shownId(api, state().shown);
+  const selected = () => eventually(() => own.selection(), "it has no mode or no model selected");
+
+  /** The first screen has no session until something is sent from it. */
+  async function shownOrNewSession(): Promise<string> {
+    if (ui.router.current().type !== "home") {
+      return eventually(shown, "it has not opened its session");
+    }
+    const selection = await selected();
+    const { directory } = locationOf(api, undefined);
+    const { id } = await client.session.create({ location: { directory }, ...selection });
+    await data.session.sync(id);
+    ui.router.navigate({ type: "session", sessionID: id });
+    return id;
+  }
+
+  /** Does all that OpenCode's editor does before it sends a prompt. */
+  async function preparedSession(): Promise<string> {
+    const sessionID = await shownOrNewSession();
+    const { agent, model } = await selected();
+    if (shown() !== sessionID) throw new Error("it has just been switched to another session");
+    const session = data.session.get(sessionID);
+    await giveVariables(api, own, sessionID);
+    if (session?.agent !== agent) await client.session.switchAgent({ sessionID, agent });
+    await client.session.switchModel({ sessionID, model });
+    if (session?.revert) await client.session.revert.commit({ sessionID });
+    return sessionID;
+  }
+
+  function request(question: string): Request {
+    const found = state().requests.find(({ id }) => id === question);
+    if (!found) throw new RpcError("not_found", "that question is no longer open");
+    return found;
+  }
+
+  async function interrupt(): Promise<void> {
+    // A subagent's end would begin a turn in the session that started it, so that is stopped last too.
+    const running = state().sessions.filter(({ isRunning }) => isRunning);
+    for (const sessionID of [...running.map(({ id }) => id), ...running.map(({ root }) => root)]) {
+      await client.session.interrupt({ sessionID });
+    }
+  }
+
+  return {
+    name: "opencode",
+    title: "OpenCode",
+    async submit(text) {
+      await client.session.prompt({ sessionID: await preparedSession(), text, delivery: "steer" });
+    },
+    async commands() {
+      const list = () => data.location.command.list(locationOf(api, shown()));
+      return (await eventually(list, "it has not read its commands")).map(({ name }) => name);
+    },
+    async runCommand(name, text) {
+      const sessionID = await preparedSession();
+      await client.session.command({ sessionID, name, text, delivery: "steer" });
+      return undefined;
+    },
+    draft: drafts.all,
+    appendToDraft: (text) => Promise.resolve(drafts.append(text)),
+    interrupt,
+    async messages(count) {
+      const sessionID = shown();
+      const messages: ChatMessage[] = [];
+      let page: { order: "desc" } | { cursor: string } | undefined = { order: "desc" };
+      while (sessionID && page && messages.length < count) {
+        const { data, cursor } = await client.message.list({
+          sessionID,
+          limit: PAGE_SIZE,
+          ...page,
+        });
+        messages.unshift(...data.toReversed().flatMap(toChatMessages));
+        page = cursor.next && data.length > 0 ? { cursor: cursor.next } : undefined;
+      }
+      return messages;
+    },
+    async permit(requestID, decision) {
+      const { sessionID } = request(requestID);
+      const reply = decision === "deny" ? "reject" : decision;
+      await client.permission.reply({ sessionID, requestID, decision: reply });
+    },
+    async choose(formID, answers) {
+      const form = request(formID);
+      const which = { sessionID: form.sessionID, formID };
+      if (!answers || !("fields" in form)) await data.session.form.cancel(which);
+      else await data.session.form.reply({ ...which, answer: answerTo(form, answers) });
+    },
+    async rename(title) {
+      await client.session.update({ sessionID: await shownOrNewSession(), title });
+      return title;
+    },
+    showWarning: (text) => ui.toast.show(warningToast(text)),
+    /** The server outlives the terminal, and would go on with its work where nobody sees it. */
+    async end(pid) {
+      const { sessions } = state();
+      await interrupt();
+      for (const { id: session } of sessions) {
+        const location = locationOf(api, session);
+        for (const { id } of shellsOf(api, session)) {
+          // It may have ended meanwhile.
+          await client.shell.remove({ id, location }).catch(swallow("close"));
+        }
+      }
+      process.kill(pid, "SIGTERM");
+    },
+  };
+}
+
+/** Without these, a session's commands get the variables of whichever terminal has started the server. */
+export async function giveVariables({ client }: Api, own: Private, sessionID: string) {
+  const variables = own.variables();
+  if (variables) await client.session.environment({ sessionID, variables });
+}
+
+async function eventually<Value>(read: () => Value | undefined, lack: string): Promise<Value> {
+  for (let tries = 0; tries < MAX_TRIES; tries += 1) {
+    const value = read();
+    if (value) return value;
+    await sleep(nodeHost, RETRY_INTERVAL_MS);
+  }
+  throw new RpcError("refused", lack);
+}

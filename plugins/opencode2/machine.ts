@@ -1,0 +1,148 @@
+// Turns OpenCode 2's events, and what its terminal knows after them, into what it is doing. It is pure.
+//
+// Events come for every session of a server that all terminals share, as they share their tabs. So a
+// session counts, with its subagents, only while it is on the screen and until the work that it had there ends.
+
+import type { Activity, EndedRun, Work } from "../runtime/status/activity.ts";
+import type { ToolCall } from "../runtime/text/tool-calls.ts";
+import type { ServerEvent } from "./api.d.ts";
+import { dialogOf, type Request } from "./dialogs.ts";
+
+/** One of the terminal's sessions, or a subagent's. */
+export interface SeenSession {
+  id: string;
+  /** The session that is no subagent's, and that this one is or was started from. */
+  root: string;
+  isRunning: boolean;
+  isCompacting: boolean;
+  /** The model's latest message in this run. */
+  text: string;
+  tools: ToolCall[];
+  retry?: string;
+  /** The `!command` that the user runs. */
+  command?: string;
+  /** Every other shell command that has not ended. */
+  shells: string[];
+}
+
+/** The sessions and requests of the screen come first. The first screen has no session. */
+export interface Seen {
+  shown?: string;
+  sessions: SeenSession[];
+  requests: Request[];
+}
+
+export type StatusEvent = ServerEvent | { type: "seen"; data: Seen };
+
+interface Run {
+  /** A compaction that the user has asked for is no run of the model's. */
+  isOnlyCompaction?: boolean;
+  hasReply?: boolean;
+  end?: Pick<EndedRun, "outcome" | "error">;
+  /** Its turn has ended before a subagent's, whose result will begin another. */
+  awaitsSubagent?: boolean;
+}
+
+export interface StatusState extends Seen {
+  runs: ReadonlyMap<string, Run>;
+  lastRun?: EndedRun;
+  isFresh: boolean;
+}
+
+export const INITIAL_STATE: StatusState = {
+  sessions: [],
+  requests: [],
+  runs: new Map(),
+  isFresh: true,
+};
+
+const END_MISSED = {
+  outcome: "error",
+  error: "its server did not say how the run ended",
+} as const;
+
+export function nextState(state: StatusState, event: StatusEvent): StatusState {
+  if (event.type === "seen") return afterLook(state, event.data);
+  const run = runAfter(event, (id) => state.runs.get(id));
+  return run ? { ...state, runs: new Map(state.runs).set(event.data.sessionID, run) } : state;
+}
+
+/** The sessions that the next look has to cover, if `shown` is then on the screen. */
+export function ownRoots({ sessions, runs }: StatusState, shown: string | undefined): string[] {
+  const busy = sessions.filter(({ id, command, shells }) => runs.has(id) || command || shells[0]);
+  return [...new Set([shown ?? [], busy.map(({ root }) => root)].flat())];
+}
+
+export function activityOf(state: StatusState): Activity {
+  const { sessions, requests, lastRun, isFresh } = state;
+  const [request] = requests;
+  const tools = sessions.find(({ id }) => id === request?.sessionID)?.tools ?? [];
+  return {
+    dialog: request && dialogOf(request, tools),
+    work: workOf(state),
+    backgroundCommands: sessions.flatMap(({ shells }) => shells),
+    subagents: sessions.filter(({ id, root, isRunning }) => isRunning && id !== root).length,
+    lastRun,
+    isFresh,
+  };
+}
+
+function runAfter(event: ServerEvent, runOf: (id: string) => Run | undefined): Run | undefined {
+  const changed = (change: (run: Run) => Run) => {
+    const run = runOf(event.data.sessionID) ?? {};
+    return { ...run, ...change(run) };
+  };
+  switch (event.type) {
+    case "session.execution.started":
+      return changed(() => ({ end: undefined, awaitsSubagent: false }));
+    case "session.step.started":
+      return changed(() => ({ hasReply: true, isOnlyCompaction: false }));
+    case "session.compaction.started":
+      return changed(({ hasReply }) => ({ isOnlyCompaction: !hasReply }));
+    case "session.execution.succeeded":
+      return changed(() => ({ end: { outcome: "completed" } }));
+    case "session.execution.failed":
+      return changed(() => ({ end: { outcome: "error", error: event.data.error.message } }));
+    // A refused permission or question ends a run so too.
+    case "session.execution.interrupted":
+      return changed(() => ({ end: { outcome: "aborted" } }));
+    default:
+      return undefined;
+  }
+}
+
+function afterLook(before: StatusState, seen: Seen): StatusState {
+  const runs = new Map<string, Run>();
+  const state = { ...before, ...seen, shown: seen.shown, runs };
+  state.isFresh ||= seen.shown !== before.shown;
+  for (const { id, root, isRunning, text } of seen.sessions) {
+    const run = before.runs.get(id);
+    if (isRunning) runs.set(id, run ?? {});
+    if (isRunning || !run || id !== root) continue;
+    const subagents = seen.sessions.filter((other) => other.root === id && other.id !== id);
+    const wasStopped = subagents.some((it) => before.runs.get(it.id)?.end?.outcome === "aborted");
+    const goesOn = subagents.some((it) => it.isRunning) || (run.awaitsSubagent && !wasStopped);
+    const end = run.awaitsSubagent ? { outcome: "aborted" as const } : (run.end ?? END_MISSED);
+    if (goesOn && run.end?.outcome === "completed") {
+      runs.set(id, { ...run, awaitsSubagent: true });
+    } else if (!run.isOnlyCompaction || end.outcome === "error") {
+      state.lastRun = { n: (state.lastRun?.n ?? 0) + 1, text, ...end };
+      state.isFresh = false;
+    }
+  }
+  return state;
+}
+
+function workOf({ sessions, runs }: StatusState): Work | undefined {
+  const busy = sessions.filter(({ id }) => runs.has(id));
+  const [main] = busy;
+  if (!main) {
+    const command = sessions.find((session) => session.command)?.command;
+    return command ? { kind: "other", tools: [], command } : undefined;
+  }
+  return {
+    kind: main.isCompacting ? "compaction" : "model",
+    tools: busy.flatMap(({ tools }) => tools),
+    delay: main.retry && `retrying: ${main.retry}`,
+  };
+}
