@@ -2,7 +2,6 @@
 
 import { nodeHost } from "../node/host.ts";
 import { warningToast } from "../opencode/toast.ts";
-import { swallow } from "../runtime/error-log.ts";
 import { RpcError } from "../runtime/errors.ts";
 import { sleep } from "../runtime/host.ts";
 import type { ChatMessage } from "../runtime/protocol.d.ts";
@@ -18,6 +17,8 @@ import { locationOf, shellsOf, shownId } from "./seen.ts";
 const RETRY_INTERVAL_MS = 100;
 /** A session, its modes and its models take a moment to load. */
 const MAX_TRIES = 300;
+/** The end of a background command begins a turn within this. */
+const WAKE_UP_MS = 500;
 const PAGE_SIZE = 100;
 
 /** `state` gives the status machine's state. */
@@ -118,15 +119,13 @@ export function controlsOf(api: Api, own: Private, state: () => StatusState): Co
     showWarning: (text) => ui.toast.show(warningToast(text)),
     /** The server outlives the terminal, and would go on with its work where nobody sees it. */
     async end(pid) {
-      const { sessions } = state();
       await interrupt();
-      for (const { id: session } of sessions) {
-        const location = locationOf(api, session);
-        for (const { id } of shellsOf(api, session)) {
-          // It may have ended meanwhile.
-          await client.shell.remove({ id, location }).catch(swallow("close"));
-        }
-      }
+      const shells = state().sessions.flatMap(({ id: session }) =>
+        shellsOf(api, session).map(({ id }) => ({ id, location: locationOf(api, session) })),
+      );
+      // One that has ended meanwhile is as good.
+      await Promise.allSettled(shells.map((shell) => client.shell.remove(shell)));
+      if (shells.length > 0) await sleep(nodeHost, WAKE_UP_MS).then(interrupt);
       process.kill(pid, "SIGTERM");
     },
   };

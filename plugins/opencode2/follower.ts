@@ -16,6 +16,7 @@ import { describeSession } from "./session.ts";
 export function follow(api: Api): Writer["stop"] {
   let state = INITIAL_STATE;
   let writer: Writer | undefined;
+  let latest: AgentState | undefined;
   let isLookDue = false;
   let hasMarkedCommands = false;
   let hasSelectedAgain = false;
@@ -26,13 +27,16 @@ export function follow(api: Api): Writer["stop"] {
 
   /** OpenCode has no event for a change of screen, so this looks every time. */
   function look(): AgentState {
+    // As it exits, it drops its connection. The record is to say what the exit has cut off.
+    if (latest && api.renderer.isDestroyed) return latest;
     const shown = shownId(api, state.shown);
     const seen = see(api, shown, ownRoots(state, shown), own.acceptsAll());
     state = nextState(state, { type: "seen", data: seen });
     markCommands();
     const activity = activityOf(state);
     if (!own.isConnected()) activity.unknownBecause = "it has no connection to its server";
-    return { activity: whileRestored(activity), session: selectedAgain() };
+    latest = { activity: whileRestored(activity), session: selectedAgain() };
+    return latest;
   }
 
   /** Commands are not below this process, so only a variable tells whose they are. */

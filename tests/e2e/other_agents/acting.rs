@@ -44,7 +44,7 @@ fn every_verb(kind: Kind) {
     send_in_the_mode_on_the_screen(&sandbox, &agent);
     agent.pane.wait_screen("my-draft");
     assert_fails(&agent.pictl("close", &[]), 4, "it has an unsent draft");
-    if kind == Kind::OpenCode {
+    if matches!(kind, Kind::OpenCode | Kind::OpenCode2) {
         agent.pane.press(&["C-p"]);
         agent.pane.wait_screen("Commands");
         assert_fails(&agent.pictl("close", &[]), 4, "it has an unsent draft");
@@ -167,6 +167,7 @@ fn see_the_changes(agent: &Agent) {
 
 fn answer_parallel_permissions(sandbox: &Sandbox, agent: &Agent) {
     let (tool, key) = agent.kind.choose(("Read", "file_path"), ("read", "filePath"));
+    let key = if agent.kind == Kind::OpenCode2 { "path" } else { key };
     let files = ["one", "two"].map(|name| sandbox.write(format!("scratch/{name}/file"), format!("text-of-{name}")));
     let calls = files.iter().map(|file| (tool, json!({key: file})));
     sandbox.model().on("parallel-task", [Reply::tools(calls), Reply::text("read both")]);
@@ -205,6 +206,7 @@ fn keep_its_commands_from_answering(sandbox: &Sandbox, agent: &Agent) {
 
 /// The mode and the model are only selected. No prompt has been typed with them.
 fn send_in_the_mode_on_the_screen(sandbox: &Sandbox, agent: &Agent) {
+    let next_mode = if agent.kind == Kind::OpenCode { "Tab" } else { "BTab" };
     let select = |steps: &[(&[&str], &str)]| {
         for (keys, shown) in steps {
             agent.pane.press(keys);
@@ -214,7 +216,7 @@ fn send_in_the_mode_on_the_screen(sandbox: &Sandbox, agent: &Agent) {
     match agent.kind {
         Kind::Claude => select(&[(&["BTab"], "accept edits on"), (&["BTab"], "plan mode on")]),
         _ => {
-            select(&[(&["Tab"], "Plan · m1"), (&["C-x", "m"], "Select model"), (&["Down", "Enter"], "Plan · m2")]);
+            select(&[(&[next_mode], "Plan · m1"), (&["C-x", "m"], "Select model"), (&["Down", "Enter"], "Plan · m2")]);
         }
     }
 
@@ -233,7 +235,7 @@ fn send_in_the_mode_on_the_screen(sandbox: &Sandbox, agent: &Agent) {
         }
         _ => {
             assert_eq!(turn["model"], "m2");
-            select(&[(&["Tab"], "Build · m1")]);
+            select(&[(&[next_mode], "Build · m1")]);
         }
     }
 }

@@ -9,6 +9,10 @@ use crate::restore::{shut_down, use_shell};
 /// Ends the agent as a reboot would, restores it, and returns the outcome's line.
 fn restart(sandbox: &Sandbox, agent: &mut Agent, variables: &[(&str, &str)]) -> String {
     shut_down(sandbox, &sandbox.tmux(), &[]);
+    bring_back(sandbox, agent, variables)
+}
+
+fn bring_back(sandbox: &Sandbox, agent: &mut Agent, variables: &[(&str, &str)]) -> String {
     wait_gone(agent.pid);
     let said = sandbox.run(sandbox.command("pictl").arg("restore").envs(variables.iter().copied())).stdout;
     *agent = sandbox.agent_of(agent.kind, &sandbox.wait_row("its session", |row| row["session_id"].is_string()));
@@ -96,6 +100,52 @@ fn check_restores(kind: Kind) {
     }
 }
 
+/// OpenCode 2's server has the settings of the terminal that started it, and goes on by itself with a run that was cut off.
+fn check_restores_with_a_shared_server() {
+    let (sandbox, kind) = (Sandbox::bare(), Kind::OpenCode2);
+    sandbox.set_up_agent(kind);
+    use_shell(&sandbox, "bash", "");
+    let restricting = ("OPENCODE_CONFIG_CONTENT", r#"{"permission":{"webfetch":"deny"}}"#);
+    let pane = sandbox.tmux().window("work");
+    pane.run(&format!("export {}='{}'", restricting.0, restricting.1));
+    let mut agent = sandbox.launch_agent(kind, &pane, &["--auto"]);
+    agent.wait_ready();
+    sandbox.model().on("slow", [kind.shell("touch unasked; hold never")]);
+    agent.pictl("send", &["slow"]).success();
+    agent.wait_detail("running/tool", "hold never");
+    pane.press(&["BTab"]);
+    agent.pictl("send", &["later"]).success();
+    wait_entry(&sandbox, "the queued prompt, and the mode that is only selected", |entry| {
+        entry["unfinished"] == json!({"running": true, "failed": false, "queued": 1})
+            && entry["reach"]["choices"]["mode"] == "plan"
+    });
+    let resumed = sandbox.model().hold("The server restarted");
+    let reboot = |agent: &mut Agent, variables: &[(&str, &str)]| {
+        shut_down(&sandbox, &sandbox.tmux(), &[]);
+        wait_gone(agent.pid);
+        signal(sandbox.opencode_server(), Signal::KILL);
+        bring_back(&sandbox, agent, variables)
+    };
+
+    reboot(&mut agent, &[]);
+    let lack = format!("it lacks ${}", restricting.0);
+    assert_eq!(agent.wait_detail("waiting/dialog", &lack)["held"], true);
+    agent.pane.wait_screen("pictl: not restored as it was");
+    assert_fails(&agent.pictl("send", &["from a script"]), 1, &lack);
+    resumed.wait_reached();
+    agent.wait_row("the end of the run that the server resumed", |row| row["last_run"]["outcome"] == "aborted");
+
+    // The variable does not reach the server that is there already.
+    restart(&sandbox, &mut agent, &[restricting]);
+    agent.wait_detail("waiting/dialog", "not restored as it was: it has another set of permissions");
+
+    assert!(reboot(&mut agent, &[restricting]).contains("without --auto"));
+    agent.wait_detail("error", "its run was cut off, and 1 queued prompt was lost");
+    agent.pane.wait_screen("Plan · m1");
+    agent.pictl("send", &["--wait", "go on"]).success();
+    assert!(sandbox.model().last_turn().body["messages"].to_string().to_lowercase().contains("plan mode"));
+}
+
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
 fn claude_code_keeps_its_mode_rules_and_address_or_is_held() {
@@ -111,5 +161,5 @@ fn opencode_keeps_its_mode_and_permissions_or_is_held() {
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
 fn opencode_2_keeps_its_mode_and_permissions_or_is_held() {
-    offline(|| check_restores(Kind::OpenCode2));
+    offline(check_restores_with_a_shared_server);
 }

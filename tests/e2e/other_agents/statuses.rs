@@ -223,7 +223,7 @@ fn a_resume(agent: &Agent, session: &Value) {
         _ => {
             // The latest session is the first in the list.
             agent.submit("/sessions");
-            agent.pane.wait_screen("zeppelin");
+            agent.pane.wait_screen(if agent.kind == Kind::OpenCode2 { "Today" } else { "zeppelin" });
             agent.pane.press(&["Enter"]);
         }
     }
@@ -247,14 +247,24 @@ fn a_kill_and_a_restore(sandbox: &Sandbox, agent: &Agent, session: &Value, dropp
     assert!(printed.contains(kind.title()) && printed.contains(&format!("without {dropped_flag}")), "{printed}");
     let row = sandbox.wait_row("the same session", |row| row["session_id"] == *session);
     let restored = sandbox.agent_of(kind, &row);
-    restored.wait_detail("error", "its run was cut off");
+    if kind == Kind::OpenCode2 {
+        // Its server has gone on with the run.
+        restored.wait_state("running/generating");
+        never.release();
+        restored.wait_detail("finished", "released");
+    } else {
+        restored.wait_detail("error", "its run was cut off");
+    }
     restored.wait_editor();
     let arguments = fs::read_to_string(format!("/proc/{}/cmdline", restored.pid)).unwrap();
     let resume = format!("{}={}", kind.choose("--resume", "--session"), session.as_str().unwrap());
-    let kept = kind.choose(
-        "--disallowedTools WebFetch --permission-mode default --model claude-opus-5-6",
-        "--agent build --model mock/m2",
-    );
+    let kept = match kind {
+        Kind::OpenCode2 => "--log-level warn",
+        _ => kind.choose(
+            "--disallowedTools WebFetch --permission-mode default --model claude-opus-5-6",
+            "--agent build --model mock/m2",
+        ),
+    };
     assert_eq!(arguments.split_once('\0').unwrap().1.replace('\0', " "), format!("{kept} {resume} "));
     assert_eq!(sandbox.model().turns().len(), turns, "a restore starts no work");
 
