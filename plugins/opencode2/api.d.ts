@@ -34,7 +34,7 @@ export interface ToolPart {
   name: string;
   state: {
     status: "streaming" | "running" | "completed" | "error";
-    input: unknown;
+    input: Record<string, unknown>;
     content?: { text?: string }[];
     error?: Failure;
   };

@@ -68,6 +68,8 @@ export function follow(api: Api): Writer["stop"] {
   }
 
   function onEvent(event: ServerEvent): void {
+    // Every terminal hears each word that the model writes for any other.
+    if (event.type.endsWith(".delta") && !isOwn(event.data.sessionID)) return;
     state = nextState(state, event);
     if (event.type === "session.created" && isOwn(event.data.parentID)) {
       inBackground("variables", giveVariables(api, own, event.data.sessionID));

@@ -17,6 +17,8 @@ export interface SeenSession {
   isCompacting: boolean;
   /** The model's latest message in this run. */
   text: string;
+  /** That message has not been written to its end. */
+  isWriting: boolean;
   tools: ToolCall[];
   retry?: string;
   /** The `!command` that the user runs. */
@@ -143,6 +145,7 @@ function workOf({ sessions, runs }: StatusState): Work | undefined {
   return {
     kind: main.isCompacting ? "compaction" : "model",
     tools: busy.flatMap(({ tools }) => tools),
+    text: main.isWriting ? main.text : undefined,
     delay: main.retry && `retrying: ${main.retry}`,
   };
 }

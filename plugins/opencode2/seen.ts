@@ -64,6 +64,7 @@ function seeSession(api: Api, id: string, root: string): SeenSession {
     isRunning,
     isCompacting: step?.type === "compaction" && step.status === "running",
     text: reply ? textOf(reply, "text") : "",
+    isWriting: reply?.time.completed === undefined && calls.length === 0,
     tools: calls
       .filter(({ state }) => state.status === "running")
       .map(({ id, name, state }) => ({ id, name, args: state.input })),
