@@ -168,7 +168,7 @@ fn see_the_changes(agent: &Agent) {
 fn answer_parallel_permissions(sandbox: &Sandbox, agent: &Agent) {
     let (tool, key) = agent.kind.choose(("Read", "file_path"), ("read", "filePath"));
     let key = if agent.kind == Kind::OpenCode2 { "path" } else { key };
-    let files = ["one", "two"].map(|name| sandbox.write(format!("home/{name}/file"), format!("text-of-{name}")));
+    let files = ["one", "two"].map(|name| sandbox.write(format!("scratch/{name}/file"), format!("text-of-{name}")));
     let calls = files.iter().map(|file| (tool, json!({key: file})));
     sandbox.model().on("parallel-task", [Reply::tools(calls), Reply::text("read both")]);
     agent.pictl("send", &["parallel-task"]).success();

@@ -29,7 +29,7 @@ fn configure(sandbox: &Sandbox) -> String {
         "model": "mock/m1",
         "provider": {"mock": provider},
         "enabled_providers": ["mock"],
-        "permission": {"bash": {"touch *": "ask"}},
+        "permission": {"bash": {"touch *": "ask"}, "external_directory": "ask"},
         "autoupdate": false,
         "share": "disabled",
         "snapshot": false,
