@@ -5924,7 +5924,7 @@ async function startWriter(host, controls, look) {
   show(look());
   const connecting = Promise.resolve(reporter.save()).then(() => daemon.start());
   inBackground("link", connecting);
-  return { hold, show, stop };
+  return { id: record.id, hold, show, stop };
 }
 function toolCount({ work }) {
   return work?.tools.length ?? 0;
