@@ -67,6 +67,9 @@ pub struct About {
     pub has_plugin: bool,
     /// The plugin is a program that starts the agent, and speaks for it.
     pub launcher: Option<Launcher>,
+    /// The socket, from its settings folder, of the server that its terminals share when a person starts them.
+    /// The launcher's script, run with `shared`, then speaks for them all.
+    pub shared_socket: Option<&'static str>,
     /// The plugin is pictl's whole extension: it lists no verbs because it answers them all, and `/reload` upgrades it.
     pub has_extension: bool,
     /// The plugin may have no sockets, and then runs `pictl proxy` for its link.
@@ -116,6 +119,7 @@ impl About {
         is_default: false,
         has_plugin: false,
         launcher: None,
+        shared_socket: None,
         has_extension: false,
         links_through_child: true,
         reports_repository: false,

@@ -135,6 +135,7 @@ async fn run(home: Home, lock: &HomeLock, serving: &Serving) -> anyhow::Result<(
                 serving.renew().inspect_err(|error| tracing::error!("{error}"))?;
                 listener.rebind_if_lost();
                 settings.refresh_in_background();
+                services.shared_writers.start_missing();
                 live_list.apply_registry_changes(watcher.rewatch_if_needed());
                 problems.set("watch", watcher.problem());
                 tick.as_mut().reset(live_list.check_heartbeats());

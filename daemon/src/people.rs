@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use pictl_agents::Agent;
 use pictl_os::process::{self, Process};
 use pictl_protocol::config::AGENT_REFUSAL;
 use pictl_protocol::ids::Pid;
@@ -29,7 +30,8 @@ impl People {
             return Ok(());
         }
         let ancestors = call.process().map(|caller| caller.ancestors()).unwrap_or_default();
-        if self.has_agent(&ancestors) { Err(Error::new(ErrorKind::Refused, AGENT_REFUSAL)) } else { Ok(()) }
+        let is_agents = self.has_agent(&ancestors) || ancestors.iter().copied().any(may_be_shared_server);
+        if is_agents { Err(Error::new(ErrorKind::Refused, AGENT_REFUSAL)) } else { Ok(()) }
     }
 
     pub fn is_vouched_for(&self, call: &Call) -> bool {
@@ -52,4 +54,10 @@ impl People {
     fn has_agent(&self, pids: &[Pid]) -> bool {
         !self.live_list.rows(|row| row.host.is_none() && pids.contains(&row.pid)).is_empty()
     }
+}
+
+/// Such a server has no row, and runs the commands of every terminal long after the one that started it has gone.
+fn may_be_shared_server(pid: Pid) -> bool {
+    let agent = process::find(pid).and_then(|process| Agent::running(process.program));
+    agent.is_some_and(|agent| agent.about().shared_socket.is_some())
 }

@@ -11,6 +11,7 @@ use crate::people::People;
 use crate::problems::Problems;
 use crate::settings::Settings;
 use crate::sources::hosts::Hosts;
+use crate::sources::shared_writers::SharedWriters;
 use crate::sources::tmux_servers::TmuxServers;
 
 pub struct Services {
@@ -22,6 +23,7 @@ pub struct Services {
     pub live_list: Rc<LiveList>,
     pub history: Rc<History>,
     pub people: People,
+    pub shared_writers: Rc<SharedWriters>,
 }
 
 impl Services {
@@ -36,6 +38,18 @@ impl Services {
         let list = live_list.clone();
         let hosts = Hosts::start(&settings, &problems, Rc::new(move |id, row| list.apply_remote_row(id, row)));
         let people = People::new(&settings, &live_list);
-        Rc::new(Self { home: home.clone(), problems, settings, tmux, hosts, live_list, history, people })
+        let shared_writers = SharedWriters::new(home, &problems);
+        shared_writers.start_missing();
+        Rc::new(Self {
+            home: home.clone(),
+            problems,
+            settings,
+            tmux,
+            hosts,
+            live_list,
+            history,
+            people,
+            shared_writers,
+        })
     }
 }

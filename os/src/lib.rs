@@ -5,6 +5,7 @@ pub mod disk;
 pub mod enclosure;
 mod file_id;
 pub mod login;
+pub mod port;
 pub mod process;
 pub mod shell;
 pub mod signal_note;

@@ -21,6 +21,12 @@ export interface Thread {
   status: ThreadStatus;
 }
 
+/** A thread as it is read or announced, which takes no subscription. */
+export interface LoadedThread extends Thread, Pick<Settings, "cwd" | "model" | "modelProvider"> {
+  /** Its first prompt, if it has had one. */
+  preview: string;
+}
+
 export interface ThreadStatus {
   type: "notLoaded" | "idle" | "systemError" | "active";
   activeFlags?: ("waitingOnApproval" | "waitingOnUserInput")[];
@@ -63,7 +69,12 @@ export interface FileChange {
 }
 
 /** Items of other types come too. */
-export type Item = { id: string; status?: string; startedAtMs?: number | null } & (
+export type Item = {
+  id: string;
+  status?: string;
+  startedAtMs?: number | null;
+  completedAtMs?: number | null;
+} & (
   | { type: "userMessage"; content: { type: string; text?: string }[] }
   | { type: "agentMessage" | "plan"; text: string }
   | { type: "reasoning" | "contextCompaction" }

@@ -1,6 +1,7 @@
 // The program that Node runs for Codex, which has no plugins that could tell its status.
 
 import { launch } from "./launcher/launch.ts";
+import { speak } from "./shared/speak.ts";
 
 const [role, ...args] = process.argv.slice(2);
 
@@ -9,4 +10,11 @@ if (role === "launch") {
     console.error(`pictl: cannot start Codex: ${String(error)}`);
     process.exit(1);
   });
+} else if (role === "shared") {
+  const [socket = "", marker = ""] = args;
+  // The daemon names a failure, and tries again later.
+  speak(socket, marker).then(
+    () => process.exit(0),
+    () => process.exit(1),
+  );
 }

@@ -62,7 +62,7 @@ export class Threads {
     if (method === "thread/status/changed") this.#checkLater(params.threadId, params.status);
     this.#apply(event);
     if (method === "turn/completed") {
-      inBackground("background", this.#findCommands(params.threadId));
+      inBackground("background", this.findCommands(params.threadId));
     }
   }
 
@@ -105,7 +105,7 @@ export class Threads {
   }
 
   /** A command that was refused or interrupted may never be said to have ended. */
-  async #findCommands(threadId: string): Promise<void> {
+  async findCommands(threadId: string): Promise<void> {
     if (!this.#state.background.some((command) => command.threadId === threadId)) return;
     const method = "thread/backgroundTerminals/list";
     const { data } = await this.#server.request<{ data: { itemId: string }[] }>(method, {

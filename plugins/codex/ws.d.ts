@@ -2,9 +2,17 @@
 
 declare module "ws" {
   import type { Server } from "node:http";
+  import type { Socket } from "node:net";
+
+  interface Options {
+    createConnection?: () => Socket;
+    perMessageDeflate?: boolean;
+    handshakeTimeout?: number;
+    allowSynchronousEvents?: boolean;
+  }
 
   export class WebSocket {
-    constructor(address: string, options?: { perMessageDeflate?: boolean });
+    constructor(address: string, options?: Options);
     on(event: "message", listener: (data: Buffer) => void): this;
     on(event: "open" | "close" | "error", listener: () => void): this;
     send(text: string): void;

@@ -2747,6 +2747,11 @@ export interface Record {
    */
   names_window?: boolean;
   /**
+   * The work is done in a server that several terminals share. `pid` is the terminal's, or else the writer's. Its
+   * suspension or end does not stop the work, and why it ends is not known.
+   */
+  on_shared_server?: boolean;
+  /**
    * The agent that started this one; it still counts when the process has been reparented.
    */
   parent?: InstanceId | null;
@@ -4780,6 +4785,11 @@ export interface Record1 {
    * The agent's window is to be named after its session, by `name` or else `label`.
    */
   names_window?: boolean;
+  /**
+   * The work is done in a server that several terminals share. `pid` is the terminal's, or else the writer's. Its
+   * suspension or end does not stop the work, and why it ends is not known.
+   */
+  on_shared_server?: boolean;
   /**
    * The agent that started this one; it still counts when the process has been reparented.
    */

@@ -97,14 +97,19 @@ impl Home {
         self.beginnings().join(format!("{:.200}.json", id.as_str().replace('/', "_")))
     }
 
-    /// An empty file for each other agent that has been set up.
+    /// A file for each other agent that has been set up.
     pub fn agents(&self) -> PathBuf {
         self.state().join("agents")
     }
 
-    /// The empty file that tells the daemon that an agent has been set up.
+    /// The file that tells the daemon that an agent has been set up.
     pub fn agent_marker(&self, name: &str) -> PathBuf {
         self.agents().join(name)
+    }
+
+    /// The file that the [writer](crate::shared_writer) of an agent's shared server keeps locked.
+    pub fn writer_lock(&self, name: &str) -> PathBuf {
+        self.state().join(format!("{name}-writer.lock"))
     }
 
     /// A folder for each profile.

@@ -88,6 +88,7 @@ pub mod restore;
 pub mod rpc;
 pub mod schema;
 pub mod served;
+pub mod shared_writer;
 pub mod status;
 pub mod styled;
 pub mod task;

@@ -42,6 +42,10 @@ pub struct Record {
     /// What an agent other than Pi does when it is asked over its link. With none, it needs no link.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub can: Vec<Verb>,
+    /// The work is done in a server that several terminals share. `pid` is the terminal's, or else the writer's. Its
+    /// suspension or end does not stop the work, and why it ends is not known.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub on_shared_server: bool,
     /// When the process started.
     pub started_at: Timestamp,
     /// What the agent is doing.

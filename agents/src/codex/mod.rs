@@ -17,6 +17,7 @@ pub const ABOUT: About = About {
     process_names: "codex",
     has_plugin: true,
     launcher: Some(LAUNCHER),
+    shared_socket: Some("app-server-control/app-server-control.sock"),
     sessions_variable: "CODEX_HOME",
     marks: "CODEX_THREAD_ID",
     command_variables: "CODEX_CI CODEX_SESSION_ID CODEX_VERSION CODEX_TOOL_CALL_* CODEX_SANDBOX* \

@@ -13,7 +13,7 @@ use crate::install::obstacles::{self, Obstacle};
 use crate::install::plugin::Installation;
 use crate::install::service::Manager;
 use crate::install::tmux_conf::{self, Added};
-use crate::install::{path_link, tmux_plugin, users_file};
+use crate::install::{path_link, shared_writer, tmux_plugin, users_file};
 use crate::output::{self, say};
 
 /// Install the Pi extension and the user service; safe to run again
@@ -185,7 +185,7 @@ fn replace_other_daemon(home: &Home) -> anyhow::Result<()> {
 fn install_plugin(home: &Home, plugin: &Installation) -> anyhow::Result<bool> {
     let (agent, folder) = (plugin.agent.kind(), plugin.folder.display());
     let has_changed = plugin.install()?;
-    users_file::replace(&home.agent_marker(plugin.agent.name()), "")?;
+    users_file::replace(&home.agent_marker(plugin.agent.name()), &shared_writer::marker(home, plugin)?)?;
     if has_changed {
         say!("Installed the plugin for {agent} in {folder}.")?;
     } else {

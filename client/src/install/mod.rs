@@ -5,6 +5,7 @@ pub mod path_link;
 pub mod plugin;
 mod plugin_list;
 pub mod service;
+pub mod shared_writer;
 pub mod tmux_conf;
 pub mod tmux_plugin;
 pub mod users_file;

@@ -28,6 +28,9 @@ pub fn is_at_result(row: &Instance) -> bool {
 
 /// The end of an agent whose process has gone. `gone_at` stands in for a time that the record lacks.
 pub fn end(record: &Record, row: &Instance, gone_at: Timestamp, is_closed: bool) -> Option<HistoryLine> {
+    if record.on_shared_server && record.exit.is_none() {
+        return None;
+    }
     let is_busy = record.status == Status::Running || record.reason == Some(Reason::Dialog);
     let mid_run = record.exit.map_or(is_busy, |exit| exit.mid_run);
     // Any other writer may leave its record behind at an ordinary exit.
@@ -101,6 +104,7 @@ mod tests {
             (json!({"mode": "print", "exit": exit(false, false)}), None),
             (json!({"status": "unknown", "reason": "starting", "exit": exit(false, false)}), None),
             (json!({"status": "running", "parent": "b"}), None),
+            (json!({"status": "running", "on_shared_server": true}), None),
         ];
         for (changes, expected) in cases {
             let record = record_with(changes.clone());

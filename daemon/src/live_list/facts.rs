@@ -136,6 +136,15 @@ impl InstanceFacts {
             Report::NoRecord { .. } => None,
         }
     }
+
+    pub fn is_on_shared_server(&self) -> bool {
+        self.record().is_some_and(|record| record.on_shared_server)
+    }
+
+    /// Whether its work has stopped with its process.
+    pub fn is_suspended(&self) -> bool {
+        self.process.suspended && !self.is_on_shared_server()
+    }
 }
 
 /// The id of a Pi without a record. Every daemon derives the same one for a process.

@@ -6,6 +6,7 @@ pub mod hosts;
 pub mod marks_file;
 pub mod process_exit;
 pub mod registry;
+pub mod shared_writers;
 pub mod tmux_servers;
 pub mod viewers;
 pub mod watcher;

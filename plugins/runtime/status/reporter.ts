@@ -18,7 +18,7 @@ type FromActivity = "status" | "reason" | "status_since" | "question" | "tools" 
 
 /** What an adapter may set. The rest is fixed, or follows from the activity. */
 export type Details = Partial<
-  Omit<LiveRecord, "v" | "id" | "pid" | "rev" | "spent" | FromActivity>
+  Omit<LiveRecord, "v" | "id" | "rev" | "spent" | FromActivity>
 >;
 
 export class Reporter {

@@ -36,8 +36,8 @@ export interface Controls extends Pick<Agent, AsInLink> {
   appendToDraft(text: string): Promise<boolean>;
   /** Keeps a line on its screen, or takes that away. */
   showWarning(text: string | undefined): void;
-  /** Has the process `pid`, which is the agent's own, begin its shutdown. */
-  end(pid: number): unknown;
+  /** Has the process `pid`, which is the agent's own, begin its shutdown. Without this, it cannot be closed. */
+  end?(pid: number): unknown;
 }
 
 /** The conversation that an agent has open. A person has given its `name`, and the agent has made its `label`. */
@@ -57,4 +57,6 @@ export interface Session extends Pick<
 export interface AgentState {
   activity: Activity;
   session: Session;
+  /** The process that the row is for, if the writer speaks for others. */
+  process?: Pick<LiveRecord, "pid" | "start_ticks">;
 }

@@ -27,7 +27,7 @@ const VERBS: Verb[] = ["send", "interrupt", "read", "answer", "diff", "rename", 
 const EFFECT_TIMEOUT_MS = 6000;
 
 /** What `pictl plugin identify` prints of the process that runs it. */
-interface Identity {
+export interface Identity {
   home: string;
   /** A new record, or the one that an earlier load of the plugin wrote for this process. */
   record: LiveRecord;
@@ -41,8 +41,8 @@ export interface Writer {
   readonly hold: Readonly<Hold>;
   /** Call whenever the agent's state may have changed. */
   show(state: AgentState): void;
-  /** Removes the record, and the restore entry too if the agent is quit on purpose. */
-  stop(how: { isOnPurpose: boolean }): Promise<void>;
+  /** Removes the record, and the restore entry too if the agent is quit on purpose. With no `how`, it has not ended. */
+  stop(how?: { isOnPurpose: boolean }): Promise<void>;
 }
 
 /** `look` gives the agent's state. It is called with each heartbeat too, for what has no event. */
@@ -51,8 +51,22 @@ export async function startWriter(
   controls: Controls,
   look: () => AgentState,
 ): Promise<Writer> {
-  const printed = await outputOf(host, [PICTL, "plugin", "identify", controls.name], PATIENTLY);
-  const { home, record, handover, reach } = JSON.parse(printed) as Identity;
+  return writeAs(await identify(host, controls.name), host, controls, look);
+}
+
+export async function identify(host: WriterHost, agent: string): Promise<Identity> {
+  const printed = await outputOf(host, [PICTL, "plugin", "identify", agent], PATIENTLY);
+  return JSON.parse(printed) as Identity;
+}
+
+/** For a process that has several writers, each with an identity of its own. */
+export function writeAs(
+  { home, record, handover, reach }: Identity,
+  host: WriterHost,
+  controls: Controls,
+  look: () => AgentState,
+): Writer {
+  const verbs = VERBS.filter((verb) => verb !== "close" || "end" in controls);
   const first = { ...record, agent: controls.name, extension_version: VERSION, queued: undefined };
   /** At first this differs from any real session, so the first one is described in full. */
   let shown: AgentState = { activity: IDLE, session: { cwd: "" } };
@@ -74,7 +88,7 @@ export async function startWriter(
     },
     async end() {
       await entry.end({ isOnPurpose: true });
-      await controls.end(record.pid);
+      await controls.end?.(record.pid);
     },
   };
   const daemon = new Daemon(host, `${home}/pid.sock`, daemonStarter(host, home, PICTL));
@@ -97,7 +111,8 @@ export async function startWriter(
     const described = { cwd, mode, session_id, name, label, model, context, cost };
     reporter.show(activity, {
       ...described,
-      can: activity.unknownBecause ? [] : VERBS,
+      ...state.process,
+      can: activity.unknownBecause ? [] : verbs,
       held: hold.isHeld || undefined,
       embedded: Array.from({ length: activity.subagents }, () => ({ running: true })),
     });
@@ -116,12 +131,12 @@ export async function startWriter(
     changed.emit();
   }
 
-  async function stop(how: { isOnPurpose: boolean }): Promise<void> {
+  async function stop(how?: { isOnPurpose: boolean }): Promise<void> {
     isStopped = true;
     counter.stop();
-    reporter.noteExit(how);
+    if (how) reporter.noteExit(how);
     // The entry goes first, or the daemon would count the session as interrupted.
-    await entry.end(how);
+    await entry.end(how ?? { isOnPurpose: false });
     await reporter.withdraw();
     daemon.stop();
   }

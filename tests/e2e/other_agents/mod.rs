@@ -3,6 +3,7 @@
 mod acting;
 mod any_agent;
 mod codex;
+mod plain_codex;
 mod restoring;
 mod setup;
 mod side_by_side;

@@ -2,6 +2,7 @@
 
 mod changes;
 mod identify;
+mod listener;
 mod remember;
 
 use anyhow::Context;
@@ -27,6 +28,12 @@ enum Action {
         #[arg(value_parser = agent_parser(|_| true), default_value = "pi")]
         agent: Agent,
     },
+    /// Print {pid, start_ticks} of the agent's process that listens on a loopback port, or null
+    Listener {
+        #[arg(value_parser = agent_parser(|_| true))]
+        agent: Agent,
+        port: u16,
+    },
     /// Print how far the process of a Pi can reach
     Reach,
     /// Print the repository, the branch and the count of changes of the agent that is described
@@ -44,6 +51,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let agent = caller()?;
     match args.action {
         Action::Identify { agent: kind } => output::print_json(&identify::identify(&home, &agent, kind))?,
+        Action::Listener { agent: kind, port } => output::print_json(&listener::on_port(kind, port)?)?,
         Action::Reach => output::print_json(&reach::of(&agent, Agent::Pi))?,
         Action::Changes { described } => output::print_json(&changes::count(&home, &agent, &described)?)?,
         Action::Remember => output::print_json(&remember::remember(&home, &agent)?)?,

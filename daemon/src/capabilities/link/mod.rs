@@ -8,7 +8,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use pictl_agents::about;
+use pictl_agents::{Agent, about};
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::methods::Done;
 use pictl_protocol::methods::link::{RegisterLink, Relay};
@@ -49,7 +49,13 @@ async fn register(links: &Rc<Links>, call: &Call, RegisterLink { id }: RegisterL
         let may_have_one = live_list.row(&id).is_some_and(|row| about(&row.agent).links_through_child);
         may_have_one && call.process().is_ok_and(|caller| caller.parent == process.pid)
     };
-    if call.connection.peer_pid != Some(process.pid) && !is_its_proxy() {
+    let is_its_shared_writer = || {
+        let agent = live_list.with_record(&id, |record| record.agent.clone().filter(|_| record.on_shared_server));
+        let writer =
+            agent.flatten().and_then(|kind| links.services.shared_writers.running(Agent::named(kind.as_str())?));
+        writer.is_some_and(|writer| call.connection.peer_pid == Some(writer.pid))
+    };
+    if call.connection.peer_pid != Some(process.pid) && !is_its_proxy() && !is_its_shared_writer() {
         return Err(Error::new(ErrorKind::Refused, "only an instance's own process may register its link"));
     }
     if !links.is_link_of(&id, &call.connection) {

@@ -41,7 +41,9 @@ impl Index {
 
 /// The nearest agent above in the process tree, else the one that the record names.
 fn parents(facts: &Facts) -> HashMap<InstanceId, InstanceId> {
-    let by_pid: HashMap<Pid, &InstanceId> = facts.instances.iter().map(|(id, agent)| (agent.process.pid, id)).collect();
+    // A shared server is below the first of its terminals, and what it runs may be for any of them.
+    let with_own_commands = facts.instances.iter().filter(|(_, agent)| !agent.is_on_shared_server());
+    let by_pid: HashMap<Pid, &InstanceId> = with_own_commands.map(|(id, agent)| (agent.process.pid, id)).collect();
     let birth_order = |agent: &InstanceFacts| (agent.process.birth, agent.process.pid);
     let mut parents = HashMap::new();
     for (id, instance) in &facts.instances {

@@ -124,7 +124,7 @@ fn folder_name(cwd: &str) -> Option<String> {
 
 /// A suspended process overrules a late heartbeat, and a late heartbeat overrules the record's own status.
 fn status(instance: &InstanceFacts) -> (Status, Option<Reason>, Option<Timestamp>) {
-    match (&instance.report, instance.process.suspended) {
+    match (&instance.report, instance.is_suspended()) {
         (Report::Record { heartbeat, .. }, true) => (Status::Stopped, Some(Reason::Suspended), Some(*heartbeat)),
         (Report::NoRecord { .. }, true) => (Status::Stopped, Some(Reason::Suspended), None),
         (Report::Record { heartbeat, stale: true, .. }, _) => (Status::Unknown, Some(Reason::Stale), Some(*heartbeat)),
@@ -181,7 +181,7 @@ fn awaits_reply(instance: &InstanceFacts) -> bool {
 /// The record and its detail, unless they may no longer be true.
 fn current_report(instance: &InstanceFacts) -> Option<(&Record, &Option<String>)> {
     match &instance.report {
-        Report::Record { record, detail, stale: false, .. } if !instance.process.suspended => Some((record, detail)),
+        Report::Record { record, detail, stale: false, .. } if !instance.is_suspended() => Some((record, detail)),
         _ => None,
     }
 }
