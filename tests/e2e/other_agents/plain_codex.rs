@@ -35,12 +35,9 @@ fn the_writer_for_plain_codexes_lasts_as_long_as_their_server_and_their_set_up()
         assert!(!lock(&sandbox).exists());
         let codex = sandbox.launch_agent(CODEX, &sandbox.tmux().window("work"), &[]);
         // No list is asked for meanwhile.
-        sandbox.wait_record("its record", |record| record["pid"] == codex.pid);
-        let killed = writer(&sandbox);
-        signal(killed, Signal::KILL);
-        wait_until("another writer", || writer(&sandbox), |pid| ![0, killed].contains(pid));
-        sandbox
-            .wait_record("a new record", |record| !sandbox.record_path(record).exists() && record["pid"] == codex.pid);
+        let first = sandbox.wait_record("its record", |record| record["pid"] == codex.pid);
+        signal(writer(&sandbox), Signal::KILL);
+        codex.wait_row("a new row", |row| row["id"] != first["id"] && state(row) == "waiting/editor");
         codex.pictl("send", &["--wait", "again"]).success();
         assert_eq!((sandbox.records().len(), sandbox.problems().len()), (1, 0));
 
@@ -96,9 +93,8 @@ fn lock(sandbox: &Sandbox) -> std::path::PathBuf {
     sandbox.pictl_home().join("state/codex-writer.lock")
 }
 
-/// It is 0 while the daemon starts one.
 fn writer(sandbox: &Sandbox) -> u32 {
-    fs::read_to_string(lock(sandbox)).unwrap().parse().unwrap_or_default()
+    fs::read_to_string(lock(sandbox)).unwrap().parse().unwrap()
 }
 
 fn server(sandbox: &Sandbox) -> u32 {
@@ -124,7 +120,7 @@ fn approvals_side_by_side(sandbox: &Sandbox, [first, second]: [&Agent; 2]) {
     assert_eq!(sandbox.rows_with_children().len(), 2);
 
     for (codex, answer) in [(second, "no"), (first, "yes")] {
-        sandbox.answer(&codex.target(), &sandbox.wait_question(&codex.target(), "touch"), &[answer]).success();
+        sandbox.answer(&codex.target(), &sandbox.wait_question(&codex.target(), "Allow"), &[answer]).success();
     }
 
     second.wait_state("stopped/cancelled");
@@ -222,7 +218,7 @@ fn a_quit_in_a_run_and_the_guard(sandbox: &Sandbox, codex: &Agent) {
     wait_gone(codex.pid);
 
     assert_eq!(wait_paneless(sandbox, &row["session_id"], "waiting/dialog")["id"], id);
-    let question = sandbox.wait_question(id, "touch unseen");
+    let question = sandbox.wait_question(id, "Allow");
     sandbox.write("home/question", question["id"].as_str().unwrap());
     sandbox.end_hold("sly");
     let read = || fs::read_to_string(&output).unwrap_or_default();
