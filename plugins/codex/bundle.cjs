@@ -2379,7 +2379,7 @@ var require_websocket = __commonJS({
     var net = require("net");
     var querystring = require("querystring");
     var tls = require("tls");
-    var { randomBytes, createHash } = require("crypto");
+    var { randomBytes: randomBytes2, createHash } = require("crypto");
     var { Duplex, Readable } = require("stream");
     var { URL } = require("url");
     var PerMessageDeflate2 = require_permessage_deflate();
@@ -2933,7 +2933,7 @@ var require_websocket = __commonJS({
         }
       }
       const defaultPort = isSecure ? 443 : 80;
-      const key = randomBytes(16).toString("base64");
+      const key = randomBytes2(16).toString("base64");
       const request = isSecure ? https.request : http.request;
       const protocolSet = /* @__PURE__ */ new Set();
       let perMessageDeflate;
@@ -5840,8 +5840,14 @@ function checkRestore(host, controls, ofProcess, handover) {
 var VERBS = ["send", "interrupt", "read", "answer", "diff", "rename", "close"];
 var EFFECT_TIMEOUT_MS = 6e3;
 async function startWriter(host, controls, look) {
-  const printed = await outputOf(host, [import_install3.PICTL, "plugin", "identify", controls.name], PATIENTLY);
-  const { home, record, handover, reach } = JSON.parse(printed);
+  return writeAs(await identify(host, controls.name), host, controls, look);
+}
+async function identify(host, agent) {
+  const printed = await outputOf(host, [import_install3.PICTL, "plugin", "identify", agent], PATIENTLY);
+  return JSON.parse(printed);
+}
+function writeAs({ home, record, handover, reach }, host, controls, look) {
+  const verbs = VERBS.filter((verb) => verb !== "close" || "end" in controls);
   const first = { ...record, agent: controls.name, extension_version: import_install3.VERSION, queued: void 0 };
   let shown = { activity: IDLE, session: { cwd: "" } };
   let firstPrompt;
@@ -5861,7 +5867,7 @@ async function startWriter(host, controls, look) {
     },
     async end() {
       await entry.end({ isOnPurpose: true });
-      await controls.end(record.pid);
+      await controls.end?.(record.pid);
     }
   };
   const daemon = new Daemon(host, `${home}/pid.sock`, daemonStarter(host, home, import_install3.PICTL));
@@ -5883,7 +5889,8 @@ async function startWriter(host, controls, look) {
     const described = { cwd, mode, session_id, name, label, model, context, cost };
     reporter.show(activity, {
       ...described,
-      can: activity.unknownBecause ? [] : VERBS,
+      ...state.process,
+      can: activity.unknownBecause ? [] : verbs,
       held: hold.isHeld || void 0,
       embedded: Array.from({ length: activity.subagents }, () => ({ running: true }))
     });
@@ -5902,8 +5909,8 @@ async function startWriter(host, controls, look) {
   async function stop(how) {
     isStopped = true;
     counter.stop();
-    reporter.noteExit(how);
-    await entry.end(how);
+    if (how) reporter.noteExit(how);
+    await entry.end(how ?? { isOnPurpose: false });
     await reporter.withdraw();
     daemon.stop();
   }
@@ -6411,7 +6418,7 @@ var Threads = class {
     if (method === "thread/status/changed") this.#checkLater(params.threadId, params.status);
     this.#apply(event);
     if (method === "turn/completed") {
-      inBackground("background", this.#findCommands(params.threadId));
+      inBackground("background", this.findCommands(params.threadId));
     }
   }
   look() {
@@ -6448,7 +6455,7 @@ var Threads = class {
     }
   }
   /** A command that was refused or interrupted may never be said to have ended. */
-  async #findCommands(threadId) {
+  async findCommands(threadId) {
     if (!this.#state.background.some((command) => command.threadId === threadId)) return;
     const method = "thread/backgroundTerminals/list";
     const { data } = await this.#server.request(method, {
@@ -6765,6 +6772,494 @@ async function screenOfPane() {
   return pane ? outputOf(nodeWriterHost, ["tmux", "capture-pane", "-p", "-e", "-t", pane]) : "";
 }
 
+// plugins/codex/shared/speak.ts
+var import_promises2 = require("node:fs/promises");
+
+// plugins/codex/shared/connection.ts
+var import_promises = require("node:fs/promises");
+var import_node_net2 = require("node:net");
+var import_install4 = require("./constants.json");
+var UNWANTED = [
+  "item/commandExecution/outputDelta",
+  "item/reasoning/summaryTextDelta",
+  "item/reasoning/textDelta",
+  "turn/diff/updated"
+];
+async function connect2(path, hear) {
+  const real = await (0, import_promises.realpath)(path);
+  const socket = new import_websocket.default("ws://localhost/", {
+    createConnection: () => (0, import_node_net2.createConnection)(real),
+    perMessageDeflate: false,
+    handshakeTimeout: 3e4,
+    // Whoever awaits an answer must go on before the next message is heard.
+    allowSynchronousEvents: false
+  });
+  const server = new Server(nodeHost, (message) => socket.send(JSON.stringify(message)));
+  let isOpen = true;
+  socket.on("message", (data) => {
+    attempt("message", () => {
+      const message = JSON.parse(data.toString());
+      if (!server.receive(message)) hear(message);
+    });
+  });
+  await new Promise((resolve, reject) => {
+    socket.on("open", resolve).on("error", () => void 0);
+    socket.on("close", () => {
+      isOpen = false;
+      server.end();
+      reject(new Error("the server has hung up"));
+    });
+  });
+  await server.request("initialize", {
+    clientInfo: { name: "pictl", version: import_install4.VERSION },
+    capabilities: { experimentalApi: true, optOutNotificationMethods: UNWANTED }
+  });
+  socket.send(JSON.stringify({ method: "initialized" }));
+  return { server, isOpen: () => isOpen };
+}
+async function listensAt(path) {
+  const channel = await (0, import_promises.realpath)(path).then((real) => nodeHost.connect(real)).catch(() => void 0);
+  channel?.close();
+  return channel !== void 0;
+}
+
+// plugins/codex/shared/conversations.ts
+var import_install5 = require("./constants.json");
+
+// plugins/codex/shared/conversation.ts
+var import_node_crypto = require("node:crypto");
+var OUT_OF_REACH = {
+  draft: () => "",
+  appendToDraft: () => Promise.resolve(false),
+  showWarning: () => void 0
+};
+var Conversation = class {
+  id;
+  /** It has had a prompt, so a terminal can resume it. */
+  isSaved;
+  /** It is known which terminal has loaded it, if any has. Until then it has no row. */
+  isPlaced = false;
+  /** When it last had work. */
+  busyAt = nodeWriterHost.now();
+  #server;
+  #screens;
+  #identity;
+  #threads;
+  #writer;
+  /** It has worked with no pane, so its row stays to show the result. */
+  #hasWorkedUnseen = false;
+  /** `identity` is that of this process, which a row with no pane has. */
+  constructor(server, screens, identity, thread) {
+    const { cwd, model, modelProvider } = thread;
+    const unknown = { approvalPolicy: null, approvalsReviewer: "", sandbox: null };
+    this.id = thread.id;
+    this.isSaved = thread.preview !== "";
+    this.#server = server;
+    this.#screens = screens;
+    this.#identity = identity;
+    this.#threads = new Threads(nodeWriterHost, server, () => this.update());
+    this.#threads.show({ thread, cwd, model, modelProvider, ...unknown });
+  }
+  get isBusy() {
+    return this.#threads.state.runs.size > 0;
+  }
+  get hasPane() {
+    return this.#screens.showing(this.id) !== void 0;
+  }
+  hear(event) {
+    this.#threads.hear(event);
+  }
+  /** Only a subscriber is told when such a command ends. */
+  checkBackground() {
+    const threadIds = new Set(this.#threads.state.background.map(({ threadId }) => threadId));
+    for (const id of threadIds) this.#threads.findCommands(id).catch(() => void 0);
+  }
+  /** Call whenever anything may have changed. */
+  update() {
+    if (this.isBusy) [this.isSaved, this.busyAt] = [true, nodeWriterHost.now()];
+    if (!this.isPlaced) return;
+    this.#hasWorkedUnseen = !this.hasPane && (this.#hasWorkedUnseen || this.isBusy);
+    const mayBeOpen = this.isSaved && this.#screens.mayBeShown(this.id);
+    if (this.hasPane || this.#hasWorkedUnseen || mayBeOpen) this.#showRow();
+    else inBackground("row", this.#removeRow());
+  }
+  /** With `isLost`, work that is under way has died with the server. */
+  end({ isLost = false } = {}) {
+    this.isPlaced = false;
+    return this.#removeRow(isLost && this.isBusy ? { isOnPurpose: false } : void 0);
+  }
+  #showRow() {
+    this.#writer?.show(this.#look());
+    if (this.#writer) return;
+    const id = (0, import_node_crypto.randomBytes)(8).toString("hex");
+    const record = { ...this.#identity.record, id, started_at: Date.now(), on_shared_server: true };
+    const controls = controlsOf(this.#server, this.#threads, OUT_OF_REACH);
+    this.#writer = writeAs({ ...this.#identity, record }, nodeWriterHost, controls, () => this.#look());
+  }
+  async #removeRow(how) {
+    const writer = this.#writer;
+    this.#writer = void 0;
+    await writer?.stop(how);
+  }
+  /** A restore would need the terminal's flags and variables, so there are no choices to keep. */
+  #look() {
+    const { activity, session } = this.#threads.look();
+    const { pid, start_ticks } = this.#screens.showing(this.id) ?? this.#identity.record;
+    return {
+      activity,
+      session: { ...session, isRestorable: false, choices: void 0 },
+      process: { pid, start_ticks }
+    };
+  }
+};
+
+// plugins/codex/shared/screens.ts
+var Screens = class {
+  /** By pid. */
+  #screens = /* @__PURE__ */ new Map();
+  /** The pid that has loaded each conversation. */
+  #loaders = /* @__PURE__ */ new Map();
+  #joined = /* @__PURE__ */ new Set();
+  /**
+   * `kept` are the conversations that a terminal would keep hold of if it left them now. It can go
+   * back to one of those unheard.
+   */
+  load(id, terminal, kept) {
+    const before = [...this.#screens.get(terminal.pid)?.candidates ?? []];
+    const hasLetGo = before.length <= 1 && !before.some((other) => kept.has(other));
+    const candidates = new Set(hasLetGo ? [id] : [...before, id]);
+    this.#screens.set(terminal.pid, { terminal, candidates, anchor: hasLetGo ? id : void 0 });
+    this.#loaders.set(id, terminal.pid);
+  }
+  /** For the conversations that were loaded before anyone listened. Any terminal may have joined a saved one. */
+  inherit(found) {
+    const all = new Set(found.map(({ id }) => id));
+    for (const { id, terminal } of found) if (terminal) this.load(id, terminal, all);
+    for (const { id, isSaved } of found) if (isSaved) this.#doubt(id, all);
+  }
+  /** Some client has opened a conversation that was loaded already. */
+  join(id, kept) {
+    this.#joined.add(id);
+    this.#doubt(id, kept);
+  }
+  /** The server has kept an idle conversation for longer than it keeps one that nobody holds. */
+  outlast(id) {
+    const screen = this.#screenOf(id);
+    if (screen?.anchor === id && !this.#joined.has(id)) screen.candidates = /* @__PURE__ */ new Set([id]);
+  }
+  unload(id) {
+    this.#loaders.delete(id);
+    this.#joined.delete(id);
+    for (const screen of this.#screens.values()) {
+      screen.candidates.delete(id);
+      if (screen.anchor === id) screen.anchor = void 0;
+    }
+  }
+  forgetEnded(isAlive2) {
+    for (const pid of this.#screens.keys()) if (!isAlive2(pid)) this.#screens.delete(pid);
+  }
+  /** The terminal that has loaded the conversation, and can be showing no other. */
+  showing(id) {
+    const screen = this.#screenOf(id);
+    return screen?.candidates.size === 1 && screen.candidates.has(id) ? screen.terminal : void 0;
+  }
+  mayBeShown(id) {
+    const screens = [...this.#screens.values()];
+    return this.#joined.has(id) || screens.some(({ candidates }) => candidates.has(id));
+  }
+  #doubt(id, kept) {
+    for (const screen of this.#screens.values()) {
+      screen.candidates.add(id);
+      if (screen.anchor && screen.anchor !== id && kept.has(screen.anchor)) {
+        screen.anchor = void 0;
+      }
+    }
+  }
+  #screenOf(id) {
+    return this.#screens.get(this.#loaders.get(id) ?? 0);
+  }
+};
+
+// plugins/codex/shared/subscription.ts
+var FIRST_RETRY_MS = 20;
+var LONGEST_RETRY_MS = 5e3;
+var OUTCOME_WITHIN_MS = 300;
+var ECHO_WITHIN_MS = 5e3;
+var Subscription = class {
+  #server;
+  #threadId;
+  #hear;
+  #isWanted = false;
+  #isFollowing = false;
+  /** When each resume of ours was answered that the server has yet to announce. */
+  #echoesDue = [];
+  #onChange;
+  constructor(server, threadId, hear) {
+    this.#server = server;
+    this.#threadId = threadId;
+    this.#hear = hear;
+  }
+  /** The server has not announced a resume of ours, so it would not announce a terminal's. */
+  get isUnannounced() {
+    return this.#echoesDue.some((since) => nodeHost.now() - since > ECHO_WITHIN_MS);
+  }
+  want(isWanted) {
+    this.#isWanted = isWanted;
+    this.#onChange?.();
+    if (isWanted && !this.#isFollowing) inBackground("subscription", this.#follow());
+  }
+  /** Call when the server has announced a resume of the thread. Returns whether that was ours. */
+  takeEcho() {
+    return this.#echoesDue.shift() !== void 0;
+  }
+  async #follow() {
+    this.#isFollowing = true;
+    let retryMs = FIRST_RETRY_MS;
+    while (this.#isWanted) {
+      const resumed = await this.#resume().catch(() => void 0);
+      if (resumed) {
+        await this.#listen(resumed);
+      } else {
+        await sleep(nodeHost, retryMs);
+        retryMs = Math.min(retryMs * 2, LONGEST_RETRY_MS);
+      }
+    }
+    this.#isFollowing = false;
+  }
+  #resume() {
+    const initialTurnsPage = { limit: 1, itemsView: "full" };
+    const params = { threadId: this.#threadId, excludeTurns: true, initialTurnsPage };
+    return this.#server.request("thread/resume", params);
+  }
+  async #listen(resumed) {
+    this.#echoesDue.push(nodeHost.now());
+    missedEvents(resumed).forEach(this.#hear);
+    while (this.#isWanted || await this.#isWantedAgain()) {
+      await new Promise((resolve) => {
+        this.#onChange = resolve;
+      });
+    }
+    const unsubscribing = this.#server.request("thread/unsubscribe", { threadId: this.#threadId });
+    await unsubscribing.catch(() => void 0);
+  }
+  async #isWantedAgain() {
+    await sleep(nodeHost, OUTCOME_WITHIN_MS);
+    return this.#isWanted;
+  }
+};
+function missedEvents({ thread, sandbox, initialTurnsPage, ...settings }) {
+  const threadId = thread.id;
+  const threadSettings = { ...settings, sandboxPolicy: sandbox };
+  const events = [
+    { method: "thread/settings/updated", params: { threadId, threadSettings } }
+  ];
+  const turn = initialTurnsPage?.data[0];
+  if (turn?.status !== "inProgress") return events;
+  events.push({ method: "turn/started", params: { threadId, turn } });
+  for (const item of turn.items) {
+    const params = { threadId, item };
+    events.push({ method: "item/started", params });
+    const hasEnded = item.status ? item.status !== "inProgress" : item.completedAtMs;
+    if (hasEnded) events.push({ method: "item/completed", params });
+  }
+  return events;
+}
+
+// plugins/codex/shared/conversations.ts
+var UNLOADED_WITHIN_MS = 75e3;
+var Conversations = class {
+  #server;
+  #identity;
+  #screens = new Screens();
+  /** Changes of screens count in the order in which they were heard, however long a port takes to look up. */
+  #inOrder = takingTurns("screens");
+  /** By thread. A thread that is being read, or is of no interest, has nothing. */
+  #threads = /* @__PURE__ */ new Map();
+  /** The threads that a resume has just loaded. The server is about to announce that resume too. */
+  #justLoaded = /* @__PURE__ */ new Set();
+  #hasInherited = false;
+  constructor(server, identity) {
+    this.#server = server;
+    this.#identity = identity;
+  }
+  get all() {
+    const followed = [...this.#threads.values()];
+    return [...new Set(followed.flatMap((it) => it?.conversation ?? []))];
+  }
+  /** Takes in what is loaded already. */
+  async start() {
+    const { data } = await this.#server.request("thread/loaded/list", {});
+    for (const id of data.sort()) await this.#read(id);
+    this.#hasInherited = true;
+    const inherited = this.all;
+    await this.#inOrder(async () => {
+      const found = [];
+      for (const { id, isSaved } of inherited) {
+        found.push({ id, isSaved, terminal: await this.#terminalOf(id) });
+      }
+      this.#screens.inherit(found);
+      for (const conversation of inherited) conversation.isPlaced = true;
+    });
+    this.#updateAll();
+  }
+  hear(message) {
+    const notice = message;
+    switch (notice.method) {
+      case "thread/started":
+        this.#follow(notice.params.thread);
+        break;
+      // The server tells everyone a thread's goal whenever anyone resumes it.
+      case "thread/goal/cleared":
+      case "thread/goal/updated":
+        if (!notice.params.turnId) this.#onResume(notice.params.threadId);
+        break;
+      case "thread/status/changed":
+        if (notice.params.status.type === "notLoaded") this.#forget(notice.params.threadId);
+        else this.#onStatus(notice.params.threadId, notice.params.status);
+        break;
+      default:
+        if (message.params) this.#threads.get(notice.params.threadId)?.conversation.hear(notice);
+    }
+  }
+  /** Call every second or so, for what has no event. */
+  check() {
+    this.#screens.forgetEnded(isAlive);
+    const isDeaf = [...this.#threads].some(
+      ([id, it]) => it?.conversation.id === id && it.subscription.isUnannounced
+    );
+    for (const conversation of this.all) {
+      const { id, isBusy, isSaved, busyAt } = conversation;
+      if (!isBusy && nodeHost.now() - busyAt > UNLOADED_WITHIN_MS) this.#screens.outlast(id);
+      if (isDeaf && isSaved) this.#screens.join(id, this.#kept());
+      conversation.checkBackground();
+    }
+    this.#updateAll();
+  }
+  async #read(threadId) {
+    if (this.#threads.has(threadId)) return;
+    this.#threads.set(threadId, void 0);
+    const reading = this.#server.request("thread/read", { threadId });
+    const thread = (await reading.catch(() => void 0))?.thread;
+    if (!thread || thread.status.type === "notLoaded") this.#threads.delete(threadId);
+    else this.#follow(thread);
+  }
+  #follow(thread) {
+    const { id: threadId, parentThreadId, ephemeral, status } = thread;
+    if (this.#threads.get(threadId)) return;
+    const kept = this.#kept();
+    const conversation = parentThreadId ? this.#threads.get(parentThreadId)?.conversation : !ephemeral && new Conversation(this.#server, this.#screens, this.#identity, thread);
+    this.#threads.set(threadId, void 0);
+    if (!conversation) return;
+    const subscription = new Subscription(this.#server, threadId, (it) => conversation.hear(it));
+    this.#threads.set(threadId, { conversation, subscription });
+    this.#onStatus(threadId, status);
+    if (parentThreadId || !this.#hasInherited) return;
+    this.#changeScreens(async () => {
+      const terminal = await this.#terminalOf(threadId);
+      if (terminal) this.#screens.load(threadId, terminal, kept);
+      conversation.isPlaced = this.#threads.get(threadId)?.conversation === conversation;
+    });
+  }
+  #onStatus(threadId, status) {
+    const followed = this.#threads.get(threadId);
+    followed?.conversation.hear({ method: "thread/status/changed", params: { threadId, status } });
+    followed?.subscription.want(status.type === "active");
+    if (this.#threads.has(threadId)) return;
+    if (this.#hasInherited) this.#justLoaded.add(threadId);
+    nodeHost.after(ECHO_WITHIN_MS, () => this.#justLoaded.delete(threadId));
+    inBackground("thread", this.#read(threadId));
+  }
+  #onResume(threadId) {
+    const followed = this.#threads.get(threadId);
+    if (this.#justLoaded.delete(threadId) || followed?.subscription.takeEcho()) return;
+    if (followed?.conversation.id !== threadId) return;
+    const kept = this.#kept();
+    for (const conversation of this.all) conversation.busyAt = nodeHost.now();
+    this.#changeScreens(() => this.#screens.join(threadId, kept));
+  }
+  #forget(threadId) {
+    const followed = this.#threads.get(threadId);
+    this.#threads.delete(threadId);
+    this.#justLoaded.delete(threadId);
+    if (!followed) return;
+    const { conversation, subscription } = followed;
+    subscription.want(false);
+    if (conversation.id !== threadId) {
+      conversation.hear({ method: "thread/closed", params: { threadId } });
+      return;
+    }
+    for (const [id, it] of this.#threads) if (it?.conversation === conversation) this.#forget(id);
+    inBackground("row", conversation.end());
+    this.#changeScreens(() => this.#screens.unload(threadId));
+  }
+  /** A terminal keeps hold of a conversation that it leaves at work, or before its first prompt. */
+  #kept() {
+    return new Set(this.all.filter((it) => it.isBusy || !it.isSaved).map(({ id }) => id));
+  }
+  #changeScreens(change) {
+    const changing = this.#inOrder(change).then(() => this.#updateAll());
+    inBackground("screens", changing);
+  }
+  #updateAll() {
+    for (const conversation of this.all) conversation.update();
+  }
+  /** Each terminal gives the threads that it loads an MCP server, on a port of its own. */
+  async #terminalOf(threadId) {
+    const params = { threadId, serverName: "codex_tui", detail: "toolsAndAuthOnly" };
+    const listing = this.#server.request("mcpServerStatus/list", params);
+    const origin = (await listing.catch(() => void 0))?.data[0]?.httpOrigin ?? "";
+    const port = /^http:\/\/127\.0\.0\.1:(\d+)$/.exec(origin)?.[1];
+    if (!port) return void 0;
+    const printed = await outputOf(nodeHost, [import_install5.PICTL, "plugin", "listener", "codex", port], PATIENTLY);
+    return JSON.parse(printed) ?? void 0;
+  }
+};
+function isAlive(pid) {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+// plugins/codex/shared/speak.ts
+var CHECK_INTERVAL_MS = 1e3;
+async function speak(socket, marker) {
+  const readMarker = () => nodeWriterHost.read(marker).catch(() => void 0);
+  const pause = () => sleep(nodeWriterHost, CHECK_INTERVAL_MS, { keepsAlive: true });
+  const installed = await readMarker();
+  const { home, record, reach } = await identify(nodeWriterHost, "codex");
+  const identity = { home, record: { ...record, tmux: null, launch: null }, handover: null, reach };
+  await removeLeftovers(`${home}/live`);
+  let conversations = void 0;
+  const connection = await connect2(socket, (message) => conversations?.hear(message));
+  conversations = new Conversations(connection.server, identity);
+  const signalled = new AbortController();
+  for (const signal of EXIT_SIGNALS) process.on(signal, () => signalled.abort());
+  async function isWanted(hasPanes) {
+    const now = await readMarker();
+    if (signalled.signal.aborted || now === void 0) return false;
+    if (connection.isOpen()) return hasPanes || now === installed;
+    return hasPanes && !await listensAt(socket);
+  }
+  await conversations.start();
+  while (await isWanted(conversations.all.some(({ hasPane }) => hasPane))) {
+    const lost = conversations.all.filter(({ hasPane }) => !hasPane && !connection.isOpen());
+    await Promise.all(lost.map((conversation) => conversation.end({ isLost: true })));
+    conversations.check();
+    await pause();
+  }
+  const isLost = !connection.isOpen();
+  await Promise.all(conversations.all.map((conversation) => conversation.end({ isLost })));
+}
+async function removeLeftovers(live) {
+  for (const name of (await (0, import_promises2.readdir)(live)).filter((name2) => name2.endsWith(".json"))) {
+    const path = `${live}/${name}`;
+    const record = parseJson(await nodeWriterHost.read(path).catch(() => ""));
+    if (record?.agent === "codex" && record.on_shared_server) await nodeWriterHost.remove(path);
+  }
+}
+
 // plugins/codex/index.ts
 var [role, ...args] = process.argv.slice(2);
 if (role === "launch") {
@@ -6772,4 +7267,10 @@ if (role === "launch") {
     console.error(`pictl: cannot start Codex: ${String(error)}`);
     process.exit(1);
   });
+} else if (role === "shared") {
+  const [socket = "", marker = ""] = args;
+  speak(socket, marker).then(
+    () => process.exit(0),
+    () => process.exit(1)
+  );
 }

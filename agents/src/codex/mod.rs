@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use pictl_protocol::VERSION;
 use pictl_protocol::restore::RestoreEntry;
 use pictl_protocol::task_file::TaskSession;
-use pictl_protocol::text::shell_word;
+use pictl_protocol::text::{is_among, shell_word};
 use semver::Version;
 
 use crate::driver::{Driver, Plugin, Resumption, StoredFlag, folder_named_by, session_id};
@@ -75,6 +75,11 @@ impl Driver for Codex {
             list: None,
             entrance: None,
         })
+    }
+
+    fn obstacle_in_arguments(&self, words: &[&str]) -> Option<String> {
+        let subcommand = words.first().filter(|word| is_among(word, "exec e review app-server exec-server"));
+        words.iter().find(|word| is_among(word, "--no-daemon --remote --cloud")).or(subcommand).map(ToString::to_string)
     }
 
     fn stored_flags(&self, entry: &RestoreEntry) -> Vec<StoredFlag> {

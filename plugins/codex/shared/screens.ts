@@ -80,8 +80,9 @@ export class Screens {
   #doubt(id: string, kept: ReadonlySet<string>): void {
     for (const screen of this.#screens.values()) {
       screen.candidates.add(id);
-      if (screen.anchor && screen.anchor !== id && kept.has(screen.anchor))
-        {screen.anchor = undefined;}
+      if (screen.anchor && screen.anchor !== id && kept.has(screen.anchor)) {
+        screen.anchor = undefined;
+      }
     }
   }
 

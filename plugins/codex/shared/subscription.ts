@@ -75,8 +75,8 @@ export class Subscription {
     missedEvents(resumed).forEach(this.#hear);
     while (this.#isWanted || (await this.#isWantedAgain())) {
       await new Promise<void>((resolve) => {
-this.#onChange = resolve;
-});
+        this.#onChange = resolve;
+      });
     }
     const unsubscribing = this.#server.request("thread/unsubscribe", { threadId: this.#threadId });
     // It fails only if the server has gone.

@@ -117,7 +117,7 @@ fn an_agent_without_its_plugin_and_codex_are_unknown_rows_once_any_is_set_up() {
             (&json!("claude"), &json!(claude.pane.id), &json!(["jump"]))
         );
         let list = sandbox.pictl(["ls"]).success().stdout;
-        assert!(list.contains("codex · reports no status"), "{list}");
+        assert!(list.contains("codex · "), "{list}");
         let doctor = sandbox.pictl(["doctor"]).stdout;
         assert!(doctor.contains("pictl setup --agent claude, then restart it"), "{doctor}");
         for verb in ["read", "wait", "interrupt", "diff", "close"] {
@@ -130,7 +130,7 @@ fn an_agent_without_its_plugin_and_codex_are_unknown_rows_once_any_is_set_up() {
         assert_fails(
             &sandbox.pictl(["send", &codex_pane.id, "hello"]),
             1,
-            "send does not work on that Codex: pictl has no plugin",
+            "send does not work on that Codex: its conversation is not known",
         );
 
         sandbox.pictl(["setup", "--agent", "opencode", "--remove"]).success();

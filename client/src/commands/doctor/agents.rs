@@ -26,10 +26,24 @@ pub fn installed() -> Vec<Finding> {
 pub fn running(snapshot: &Snapshot) -> impl Iterator<Item = Finding> {
     snapshot.instances.iter().filter(|row| is_behind(row)).filter_map(|row| {
         let agent = Agent::named(row.agent.as_str()).filter(|it| it.about().has_plugin && !it.about().has_extension)?;
-        let Obstacle { cause, fix } = why_behind(agent, row);
+        let Obstacle { cause, fix } = why_not_shared(agent, row).unwrap_or_else(|| why_behind(agent, row));
         let message = format!("{} {:.6} {cause}", agent.kind(), row.id);
         Some(Finding::new(agent.name(), Warning, message).fixed_by(fix))
     })
+}
+
+/// Why the writer for a shared server, which has been set up, does not speak for this terminal.
+fn why_not_shared(agent: Agent, row: &Instance) -> Option<Obstacle> {
+    agent.about().shared_socket.filter(|_| row.host.is_none() && row.reason == Some(Reason::NoExtension))?;
+    if let Some(flag) = obstacles::in_arguments(agent, process::arguments(row.pid).get(1..).unwrap_or_default()) {
+        let cause = format!("was started with `{flag}`, and so does not use the shared server");
+        return Some(Obstacle { cause, fix: "start it without that, if it is to have a status".into() });
+    }
+    let cause = "has no conversation open on the shared server, or that server does not say which; \
+        a row with no pane may have its status";
+    let fix = "answer any question in its pane, or quit it and open the conversation with: pictl resume";
+    let is_set_up = Installation::locate(agent).and_then(|copy| copy.condition()).ok() == Some(Condition::Current);
+    is_set_up.then(|| Obstacle { cause: cause.into(), fix: fix.into() })
 }
 
 pub fn is_behind(row: &Instance) -> bool {
