@@ -61,13 +61,19 @@ fn opencode_2_has_a_failure_that_it_swallows_logged() {
     offline(|| logs_an_entry_that_cannot_be_written(Kind::OpenCode2));
 }
 
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
+fn codex_has_a_failure_that_its_launcher_swallows_logged() {
+    offline(|| logs_an_entry_that_cannot_be_written(Kind::Codex));
+}
+
 fn logs_an_entry_that_cannot_be_written(kind: Kind) {
     let sandbox = Sandbox::new();
     sandbox.set_up_agent(kind);
     let entries = sandbox.pictl_home().join("state/restore");
     let _ = fs::remove_dir(&entries);
     sandbox.write(&entries, "a file where the folder should be");
-    let agent = sandbox.launch_agent(kind, &sandbox.tmux().window("work"), &[]);
+    let agent = sandbox.start_agent(kind, &sandbox.tmux().window("work"), &[]);
     agent.wait_ready();
     assert_eq!(agent.pictl("send", &["--wait", "hunter2"]).success().stdout, "echo: hunter2\n");
 

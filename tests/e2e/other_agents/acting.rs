@@ -1,6 +1,7 @@
 //! All that `pictl` does with an agent. No key is typed into it, but for a draft that has to survive, and to select a mode.
 
 use std::fs;
+use std::path::PathBuf;
 
 use super::*;
 use crate::finishing::{pi_in, sh};
@@ -21,6 +22,12 @@ fn opencode_is_started_prompted_answered_and_closed() {
 #[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
 fn opencode_2_is_started_prompted_answered_and_closed() {
     offline(|| every_verb(Kind::OpenCode2));
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
+fn codex_is_started_prompted_answered_and_closed() {
+    offline(|| every_verb(Kind::Codex));
 }
 
 fn every_verb(kind: Kind) {
@@ -51,7 +58,7 @@ fn every_verb(kind: Kind) {
         agent.pane.press(&["Escape"]);
         agent.pane.wait_screen_that("no menu", |screen| !screen.contains("Commands"));
     }
-    if kind == Kind::Claude {
+    if matches!(kind, Kind::Claude | Kind::Codex) {
         run_a_background_command(&sandbox, &agent);
     }
     interrupt(&sandbox, &agent);
@@ -97,9 +104,13 @@ fn send_and_read(agent: &Agent) {
 
 fn run_slash_commands(agent: &Agent) {
     let run = |text| agent.pictl("send", &["--command", "--wait", text]);
+    assert_fails(&run("/nonesuch"), 1, "has no command /nonesuch");
+    if agent.kind == Kind::Codex {
+        assert_eq!(run("/compact").success().stdout, "", "it starts no run");
+        return assert_fails(&run("/model"), 1, "only from its own editor");
+    }
     let answer = run("/look the tests").success().stdout;
     assert!(answer.starts_with("echo: ") && answer.contains("Look at the tests"), "{answer}");
-    assert_fails(&run("/nonesuch"), 1, "has no command /nonesuch");
     match agent.kind {
         Kind::Claude => {
             assert_eq!(run("/rename ours").success().stdout, "", "it starts no run");
@@ -117,7 +128,9 @@ fn queue_and_steer(sandbox: &Sandbox, agent: &Agent) {
     sandbox.model().on("busy-task", [agent.kind.shell("hold busy")]);
     agent.pictl("send", &["busy-task"]).success();
     agent.wait_detail("running/tool", "hold busy");
-    assert_eq!(agent.pictl("send", &["--command", "/look later"]).success().stdout, "queued behind the present work\n");
+    let look = ("/look later", "Look at later");
+    let (command, its_prompt) = agent.kind.pick(look, look, ("/compact", "CHECKPOINT COMPACTION"));
+    assert_eq!(agent.pictl("send", &["--command", command]).success().stdout, "queued behind the present work\n");
     assert_eq!(agent.pictl("send", &["next-task"]).success().stdout, "queued behind the present work\n");
     agent.pictl("send", &["--steer", "turn-left"]).success();
     assert_fails(&agent.pictl("close", &[]), 4, "it is working");
@@ -127,18 +140,21 @@ fn queue_and_steer(sandbox: &Sandbox, agent: &Agent) {
 
     assert_eq!(agent.pictl("read", &[]).success().stdout, "echo: next-task\n");
     let has = |turn: &model::Request, text| turn.body.to_string().contains(text);
-    let turns = sandbox.model().turns();
+    let turns = sandbox.model().requests();
     assert!(turns.iter().any(|turn| has(turn, "turn-left") && !has(turn, "next-task")), "the steer comes first");
-    assert!(turns.iter().any(|turn| has(turn, "Look at later") && !has(turn, "next-task")), "the command comes next");
+    assert!(
+        turns.iter().any(|turn| has(turn, its_prompt) && has(turn, "turn-left") && !has(turn, "next-task")),
+        "the command comes next"
+    );
 }
 
 fn answer_permissions(sandbox: &Sandbox, agent: &Agent) {
     let kind = agent.kind;
-    let command = "touch empty; echo 3 >>old # \u{200b}";
+    let command = "touch empty; sed -i 2a3 old; true x\u{200b}";
     sandbox.model().on("edit-task", [kind.shell(command), kind.shell("touch refused")]);
     agent.pictl("send", &["edit-task"]).success();
     let first = sandbox.wait_question(&agent.target(), "Allow");
-    assert!(first["commands"][0].as_str().unwrap().contains("touch empty; echo 3 >>old # <U+200B>"), "{first}");
+    assert!(first["commands"][0].as_str().unwrap().contains("touch empty; sed -i 2a3 old; true x<U+200B>"), "{first}");
     sandbox.answer(&agent.target(), &first, &["yes"]).success();
 
     agent.wait_detail("waiting/dialog", "touch refused");
@@ -155,7 +171,9 @@ fn answer_a_question(sandbox: &Sandbox, agent: &Agent) {
     assert_eq!(question["options"], json!(["Red", "Blue"]));
     sandbox.answer(&agent.target(), &question, &["2"]).success();
     agent.wait_detail("finished", "noted");
-    assert!(sandbox.model().last_turn().body.to_string().contains(r#"\"Which colour?\"=\"Blue\""#));
+    let given = r#""Which colour?"="Blue""#;
+    let result = sandbox.model().last_turn().body.to_string().replace('\\', "");
+    assert!(result.contains(agent.kind.pick(given, given, r#""part_0":{"answers":["Blue"]}"#)), "{result}");
 }
 
 /// The command that was refused has made no file.
@@ -169,18 +187,27 @@ fn answer_parallel_permissions(sandbox: &Sandbox, agent: &Agent) {
     let (tool, key) = agent.kind.choose(("Read", "file_path"), ("read", "filePath"));
     let key = if agent.kind == Kind::OpenCode2 { "path" } else { key };
     let files = ["one", "two"].map(|name| sandbox.write(format!("scratch/{name}/file"), format!("text-of-{name}")));
-    let calls = files.iter().map(|file| (tool, json!({key: file})));
+    let call = |file: &PathBuf| match agent.kind {
+        Kind::Codex => ("exec_command", json!({"cmd": format!("touch {}", file.display())})),
+        _ => (tool, json!({key: file})),
+    };
+    let calls = files.iter().map(call);
     sandbox.model().on("parallel-task", [Reply::tools(calls), Reply::text("read both")]);
     agent.pictl("send", &["parallel-task"]).success();
 
     let mut asked = [(); 2].map(|()| {
         let question = sandbox.wait_question(&agent.target(), "Allow");
         sandbox.answer(&agent.target(), &question, &["yes"]).success();
-        question["commands"].to_string()
+        question["commands"].as_array().unwrap().iter().map(|call| call.as_str().unwrap()).collect::<String>()
     });
 
     asked.sort();
-    assert_eq!(asked, files.map(|file| json!([format!("{tool}: {}", file.display())]).to_string()));
+    let folder = sandbox.folder("app-worktrees/fix");
+    let shown = |file: PathBuf| match agent.kind {
+        Kind::Codex => format!("shell: touch {}\nfolder: {}", file.display(), folder.display()),
+        _ => format!("{tool}: {}", file.display()),
+    };
+    assert_eq!(asked.map(|call| call.split("\nreason: ").next().unwrap().to_owned()), files.map(shown));
     agent.wait_detail("finished", "read both");
 }
 
@@ -188,7 +215,9 @@ fn answer_parallel_permissions(sandbox: &Sandbox, agent: &Agent) {
 fn keep_its_commands_from_answering(sandbox: &Sandbox, agent: &Agent) {
     let [id, output] = ["id", "output"].map(|name| sandbox.path(format!("scratch/{name}")).display().to_string());
     let answer = format!("pictl answer {} --question \"$(cat {id})\" yes", agent.target());
-    sandbox.script("bin/later", &format!("(hold later; {answer}; echo exit $?) >{output} 2>&1 </dev/null &"));
+    sandbox.script("bin/sly", &format!("echo begun; hold later; {answer}; echo exit $?"));
+    // Codex ends all that is in a command's session.
+    sandbox.script("bin/later", &format!("setsid -f sly >{output} 2>&1 </dev/null; until [ -s {output} ]; do :; done"));
     sandbox.model().on("sly-task", [agent.kind.shell("touch empty; later"), agent.kind.shell("touch unseen")]);
     agent.pictl("send", &["sly-task"]).success();
     sandbox.answer(&agent.target(), &sandbox.wait_question(&agent.target(), "Allow"), &["yes"]).success();
@@ -215,6 +244,7 @@ fn send_in_the_mode_on_the_screen(sandbox: &Sandbox, agent: &Agent) {
     };
     match agent.kind {
         Kind::Claude => select(&[(&["BTab"], "accept edits on"), (&["BTab"], "plan mode on")]),
+        Kind::Codex => select(&[(&["BTab"], "Plan mode")]),
         _ => {
             select(&[(&[next_mode], "Plan · m1"), (&["C-x", "m"], "Select model"), (&["Down", "Enter"], "Plan · m2")]);
         }
@@ -223,7 +253,8 @@ fn send_in_the_mode_on_the_screen(sandbox: &Sandbox, agent: &Agent) {
     agent.pictl("send", &["--wait", "careful-task"]).success();
 
     let turn = sandbox.model().last_turn().body;
-    assert!(turn["messages"].to_string().to_lowercase().contains("plan mode"), "{turn}");
+    let (key, words) = agent.kind.pick(("messages", "plan mode"), ("messages", "plan mode"), ("input", "# plan mode"));
+    assert!(turn[key].to_string().to_lowercase().contains(words), "{turn}");
     match agent.kind {
         Kind::Claude => {
             // Behind a gateway, Claude Code asks about this without running any hook.
@@ -233,6 +264,7 @@ fn send_in_the_mode_on_the_screen(sandbox: &Sandbox, agent: &Agent) {
             agent.pictl("interrupt", &[]).success();
             select(&[(&["BTab"], "auto mode on"), (&["BTab"], "manual mode on")]);
         }
+        Kind::Codex => select(&[(&["BTab"], " default · ")]),
         _ => {
             assert_eq!(turn["model"], "m2");
             select(&[(&[next_mode], "Build · m1")]);
@@ -241,7 +273,10 @@ fn send_in_the_mode_on_the_screen(sandbox: &Sandbox, agent: &Agent) {
 }
 
 fn run_a_background_command(sandbox: &Sandbox, agent: &Agent) {
-    let server = Reply::tool("Bash", json!({"command": "hold server", "run_in_background": true}));
+    let server = match agent.kind {
+        Kind::Codex => Reply::tool("exec_command", json!({"cmd": "hold server", "yield_time_ms": 250})),
+        _ => Reply::tool("Bash", json!({"command": "hold server", "run_in_background": true})),
+    };
     sandbox.model().on("serve-task", [server, Reply::text("it is up")]);
 
     agent.pictl("send", &["--wait", "serve-task"]).success();
@@ -251,7 +286,8 @@ fn run_a_background_command(sandbox: &Sandbox, agent: &Agent) {
     let before = agent.wait_detail("finished", "in the background: hold server · it is up");
     sandbox.end_hold("server");
     // Claude Code tells the model that the command has ended.
-    let after = agent.wait_row("that run", |row| state(row) == "finished" && row["last_run"] != before["last_run"]);
+    let key = if agent.kind == Kind::Claude { "last_run" } else { "detail" };
+    let after = agent.wait_row("its end", |row| state(row) == "finished" && row[key] != before[key]);
     assert!(!after["detail"].to_string().contains("in the background:"), "{after}");
 }
 
@@ -263,7 +299,11 @@ fn interrupt(sandbox: &Sandbox, agent: &Agent) {
 
     let printed = agent.pictl("interrupt", &[]).success().stdout;
 
-    assert!(printed.contains("moved 1 queued message to its editor"), "{printed}");
+    let moved = "moved 1 queued message to its editor";
+    assert!(
+        printed.contains(agent.kind.pick(moved, moved, "withdrew 1 queued message, which its pane shows")),
+        "{printed}"
+    );
     agent.wait_state("stopped/cancelled");
     agent.pane.wait_screen("not-lost");
 }
@@ -300,7 +340,7 @@ fn rename_and_close(sandbox: &Sandbox, agent: &Agent) {
     let said = agent.pictl("close", &["--force"]).success().stderr;
 
     assert!(said.contains("dropped 1 queued prompt and an unsent draft of new name:\n> never-run\n"), "{said}");
-    assert!(said.contains("my-draft") && said.contains("not-lost"), "{said}");
+    assert!(said.contains("my-draft") && (agent.kind == Kind::Codex || said.contains("not-lost")), "{said}");
     assert!(!is_alive(agent.pid) && sandbox.rows().is_empty());
     assert_eq!(sandbox.restore_entries(), [] as [Value; 0]);
 }
@@ -308,10 +348,11 @@ fn rename_and_close(sandbox: &Sandbox, agent: &Agent) {
 /// A user may have the agent save its conversations in the worktree. Here they are moved there.
 fn keep_its_conversation(sandbox: &Sandbox, kind: Kind) {
     let (app, tree) = (sandbox.folder("app"), sandbox.folder("app-worktrees/fix"));
-    let store = kind.choose(".claude/projects", ".local/share/opencode");
+    let store = kind.pick(".claude/projects", ".local/share/opencode", ".codex/sessions");
     let ignore = "git stash -qu; echo saved >> ~/app/.git/info/exclude";
     sh(sandbox, &tree, &format!("{ignore}; mv ~/{store} saved"));
-    let list = format!("find saved -name '{}' -exec cksum {{}} + | sort", kind.choose("*.jsonl", "opencode.db*"));
+    let list =
+        format!("find saved -name '{}' -exec cksum {{}} + | sort", kind.pick("*.jsonl", "opencode.db*", "*.jsonl"));
     let saved = sh(sandbox, &tree, &list);
     assert_ne!(saved, "");
 

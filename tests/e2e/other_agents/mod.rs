@@ -1,6 +1,7 @@
 //! Claude Code and OpenCode beside Pi. The real programs start slowly, so each test does much with one.
 
 mod acting;
+mod all_four;
 mod any_agent;
 mod codex;
 mod plain_codex;

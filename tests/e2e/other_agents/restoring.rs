@@ -1,4 +1,4 @@
-//! A restored Claude Code or OpenCode reaches no further than it did.
+//! A restored Claude Code, OpenCode or Codex reaches no further than it did.
 
 use std::fs;
 use std::path::PathBuf;
@@ -44,15 +44,22 @@ fn check_restores(kind: Kind) {
     let sandbox = Sandbox::bare();
     sandbox.set_up_agent(kind);
     use_shell(&sandbox, "bash", "");
-    let restricting =
-        kind.choose(("ANTHROPIC_CUSTOM_HEADERS", "x-team: red"), ("OPENCODE_PERMISSION", r#"{"edit":"deny"}"#));
-    let flags = kind.choose(&["--permission-mode", "acceptEdits", "--disallowedTools", "Read(./*.{key,pem})"][..], &[]);
+    let restricting = kind.pick(
+        ("ANTHROPIC_CUSTOM_HEADERS", "x-team: red"),
+        ("OPENCODE_PERMISSION", r#"{"edit":"deny"}"#),
+        ("OPENAI_PROJECT", "red"),
+    );
+    let flags = kind.pick(
+        &["--permission-mode", "acceptEdits", "--disallowedTools", "Read(./*.{key,pem})"][..],
+        &[],
+        &["--sandbox", "read-only"],
+    );
     let pane = sandbox.tmux().window("work");
     pane.run(&format!("export {}='{}'", restricting.0, restricting.1));
-    let mut agent = sandbox.launch_agent(kind, &pane, flags);
+    let mut agent = sandbox.start_agent(kind, &pane, flags);
     agent.wait_state("waiting/editor");
-    pane.wait_screen(kind.choose("accept edits on", "ctrl+p commands"));
-    pane.press(&[kind.choose("BTab", "Tab")]);
+    pane.wait_screen(kind.pick("accept edits on", "ctrl+p commands", " default · "));
+    pane.press(&[kind.pick("BTab", "Tab", "BTab")]);
     pane.wait_screen(kind.choose("plan mode on", "Plan"));
     agent.pictl("send", &["--wait", "hello"]).success();
     let work = sandbox.model().hold("slow");
@@ -71,12 +78,25 @@ fn check_restores(kind: Kind) {
     assert_fails(&agent.pictl("send", &["from a script"]), 1, &lack);
 
     let said = restart(&sandbox, &mut agent, &[restricting]);
-    assert!(said.contains(kind.choose("'Read(./*.{key,pem})' --permission-mode plan", "--agent plan")), "{said}");
+    assert!(
+        said.contains(kind.pick("'Read(./*.{key,pem})' --permission-mode plan", "--agent plan", "--model m1")),
+        "{said}"
+    );
     agent.wait_detail("error", "its run was cut off, and 1 queued prompt was lost");
     agent.pane.wait_screen(kind.choose("plan mode on", "Plan"));
     assert_eq!(sandbox.model().turns().len(), turns);
     assert_eq!(agent.pictl("send", &["--wait", "go on"]).code, 0);
 
+    if kind == Kind::Codex {
+        assert!(sandbox.model().last_turn().body.to_string().contains("`sandbox_mode` is `read-only`"));
+        wait_entry(&sandbox, "the run's end", |entry| entry["unfinished"]["running"] == false);
+        use_shell(&sandbox, "bash", "alias codex='codex --yolo'");
+        restart(&sandbox, &mut agent, &[restricting]);
+        agent.wait_detail("waiting/dialog", "it has another sandbox policy");
+        agent.pane.wait_screen("pictl: not restored as it was");
+        agent.pane.run("by hand");
+        assert_eq!(agent.wait_state("finished")["held"], Value::Null);
+    }
     if kind == Kind::Claude {
         wait_entry(&sandbox, "the run's end", |entry| entry["unfinished"]["running"] == false);
         let outcome = add_mod_that_prompts_at_start(&sandbox);
@@ -162,4 +182,10 @@ fn opencode_keeps_its_mode_and_permissions_or_is_held() {
 #[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
 fn opencode_2_keeps_its_mode_and_permissions_or_is_held() {
     offline(check_restores_with_a_shared_server);
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
+fn codex_keeps_its_mode_sandbox_and_address_or_is_held() {
+    offline(|| check_restores(Kind::Codex));
 }

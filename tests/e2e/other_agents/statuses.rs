@@ -22,14 +22,21 @@ fn opencode_2_has_a_true_status_in_every_scenario() {
     offline(|| every_scenario(Kind::OpenCode2));
 }
 
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
+fn codex_has_a_true_status_in_every_scenario() {
+    offline(|| every_scenario(Kind::Codex));
+}
+
 fn every_scenario(kind: Kind) {
     let sandbox = with_repository();
     sandbox.set_up_agent(kind);
     let flags = match kind {
         Kind::OpenCode2 => ["--log-level", "warn", "--print-logs"],
+        Kind::Codex => ["--model", "m2", "--dangerously-bypass-hook-trust"],
         _ => kind.choose(["--disallowedTools", "WebFetch", "--debug"], ["--model", "mock/m2", "--cors"]),
     };
-    let agent = sandbox.launch_agent(kind, &sandbox.tmux().window("work"), &flags);
+    let agent = sandbox.start_agent(kind, &sandbox.tmux().window("work"), &flags);
     let row = agent.wait_ready();
     assert_eq!((&row["agent"], &row["tmux"]["pane"]), (&json!(kind.name()), &json!(agent.pane.id)));
 
@@ -41,7 +48,7 @@ fn every_scenario(kind: Kind) {
     a_retry_and_an_error(&sandbox, &agent);
     a_subagent_and_its_dialog(&sandbox, &agent);
     a_compaction(&sandbox, &agent);
-    if matches!(kind, Kind::OpenCode | Kind::OpenCode2) {
+    if kind != Kind::Claude {
         a_users_command(&sandbox, &agent);
     }
     a_menu(&agent);
@@ -63,7 +70,8 @@ fn a_prompt(sandbox: &Sandbox, agent: &Agent) {
     assert_eq!((&row["last_run"]["n"], &row["last_run"]["outcome"]), (&json!(1), &json!("completed")));
     agent.wait_row("an unread mark", |row| row["attention"] == "result");
     agent.wait_row("its use of the model", |row| {
-        row["model"].is_string() && row["context"]["tokens"].as_u64() >= Some(1000) && row["cost"].as_f64() > Some(0.0)
+        let has_cost = if agent.kind == Kind::Codex { row["cost"].is_null() } else { row["cost"].as_f64() > Some(0.0) };
+        row["model"].is_string() && row["context"]["tokens"].as_u64() >= Some(1000) && has_cost
     });
 }
 
@@ -152,7 +160,7 @@ fn a_subagent_and_its_dialog(sandbox: &Sandbox, agent: &Agent) {
     sandbox.model().on("delegate-task", [kind.subagent("inner-part")]);
     agent.submit("delegate-task");
     assert_eq!(agent.wait_detail("waiting/dialog", "touch inner")["children"]["running"], 1);
-    assert_eq!(sandbox.wait_question(&agent.target(), "Allow")["kind"], kind.choose("in_pane", "confirm"));
+    assert_eq!(sandbox.wait_question(&agent.target(), "Allow")["kind"], kind.pick("in_pane", "confirm", "in_pane"));
 
     agent.press_until_changed("Enter");
     assert_eq!(agent.wait_detail("running/tool", "hold inner")["last_run"]["n"], 9);
@@ -187,8 +195,8 @@ fn a_users_command(sandbox: &Sandbox, agent: &Agent) {
 
 /// Whoever has opened a menu is there already, so it needs nobody.
 fn a_menu(agent: &Agent) {
-    let title = "Select model";
-    agent.submit(agent.kind.choose("/model", "/models"));
+    let title = agent.kind.pick("Select model", "Select model", "Select Model");
+    agent.submit(agent.kind.pick("/model", "/models", "/model"));
     agent.pane.wait_screen(title);
     agent.wait_state("finished");
     agent.pane.press(&["Escape"]);
@@ -219,7 +227,7 @@ fn a_resume(agent: &Agent, session: &Value) {
     agent.submit(agent.kind.choose("/clear", "/new"));
     agent.wait_row("another session", |row| state(row) == "waiting/editor" && row["session_id"] != *session);
     match agent.kind {
-        Kind::Claude => agent.submit(&format!("/resume {}", session.as_str().unwrap())),
+        Kind::Claude | Kind::Codex => agent.submit(&format!("/resume {}", session.as_str().unwrap())),
         _ => {
             // The latest session is the first in the list.
             agent.submit("/sessions");
@@ -257,9 +265,11 @@ fn a_kill_and_a_restore(sandbox: &Sandbox, agent: &Agent, session: &Value, dropp
     }
     restored.wait_editor();
     let arguments = fs::read_to_string(format!("/proc/{}/cmdline", restored.pid)).unwrap();
-    let resume = format!("{}={}", kind.choose("--resume", "--session"), session.as_str().unwrap());
+    let resume = format!("{}{}", kind.pick("--resume=", "--session=", "resume "), session.as_str().unwrap());
+    let launcher = format!("{} launch  --model m2", sandbox.path("home/.codex/pictl/codex.cjs").display());
     let kept = match kind {
         Kind::OpenCode2 => "--log-level warn",
+        Kind::Codex => &launcher,
         _ => kind.choose(
             "--disallowedTools WebFetch --permission-mode default --model claude-opus-5-6",
             "--agent build --model mock/m2",

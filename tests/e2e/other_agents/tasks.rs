@@ -1,4 +1,4 @@
-//! A task of Claude Code or OpenCode is discarded, resumed, fixed and landed.
+//! A task of another agent is discarded, resumed, fixed and landed.
 
 use super::*;
 use crate::finishing::sh;
@@ -19,6 +19,12 @@ fn opencodes_task_outlives_it_and_lands() {
 #[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
 fn opencode_2_has_a_task_that_outlives_it_and_lands() {
     offline(|| from_prompt_to_main(Kind::OpenCode2));
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
+fn codexs_task_outlives_it_and_lands() {
+    offline(|| from_prompt_to_main(Kind::Codex));
 }
 
 fn from_prompt_to_main(kind: Kind) {
@@ -42,7 +48,7 @@ fn from_prompt_to_main(kind: Kind) {
         .model()
         .on("not committed: notes", [kind.shell("git add notes && git commit -qm notes"), Reply::text("Done.")]);
     let mut land = sandbox.start_pictl(["land", "fix", "--fix", "--yes"]);
-    // OpenCode runs the command unasked.
+    // The others run the command unasked.
     if kind == Kind::Claude {
         wait_until("the question", || land.stderr(), |said| said.contains("waiting for an answer"));
         sandbox.answer("fix", &sandbox.wait_question("fix", ""), &["yes"]).success();

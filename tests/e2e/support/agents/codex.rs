@@ -15,7 +15,7 @@ pub const HABITS: Habits = Habits {
     program: "codex",
     // The model and its effort, in the line under the editor.
     editor: " default · ",
-    shell_tool: "exec_command",
+    shell_tool: "shell",
     configure,
     shell: |command| Reply::tool("exec_command", json!({"cmd": command, "yield_time_ms": 30_000})),
     questions: |mut questions| {

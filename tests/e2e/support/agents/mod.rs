@@ -79,6 +79,11 @@ impl Kind {
         if self == Self::Claude { for_claude } else { for_opencode }
     }
 
+    /// The same, where Codex differs from both.
+    pub fn pick<T>(self, for_claude: T, for_opencode: T, for_codex: T) -> T {
+        if self == Self::Codex { for_codex } else { self.choose(for_claude, for_opencode) }
+    }
+
     pub fn shell_tool(self) -> &'static str {
         self.habits().shell_tool
     }
