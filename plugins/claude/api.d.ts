@@ -14,9 +14,19 @@ export interface Message {
   toolResults?: { tool_use_id: string; text: string; isError: boolean }[];
 }
 
+/** Which of the optional keys it has depends on its `type`. */
+export interface PermissionUpdate {
+  type: string;
+  destination: string;
+  behavior?: string;
+  rules?: { toolName: string; ruleContent?: string }[];
+  directories?: string[];
+  mode?: string;
+}
+
 export interface PermissionAnswer {
   decision?:
-    | { behavior: "allow"; updatedInput?: object }
+    | { behavior: "allow"; updatedInput?: object; updatedPermissions?: PermissionUpdate[] }
     | { behavior: "deny"; message: string; interrupt: true };
 }
 
@@ -44,7 +54,13 @@ export interface Events {
   };
   "classic.PostToolUseFailure": { tool_use_id: string };
   "classic.PostToolBatch": { tool_calls: { tool_use_id: string }[] };
-  "classic.PermissionRequest": { tool_name: string; tool_input: object; agent_id?: string };
+  "classic.PermissionRequest": {
+    tool_name: string;
+    tool_input: object;
+    agent_id?: string;
+    permission_mode?: string;
+    permission_suggestions?: PermissionUpdate[];
+  };
   /** Only a shell's task has a command. */
   "classic.Stop": { background_tasks?: { command?: string }[] };
   "classic.Interrupt": object;
@@ -106,6 +122,7 @@ export interface Engine {
     read(): Promise<{ text: string }>;
   };
   state: { get(key: ModeKey): Promise<{ value?: string }> };
+  settings: { read(setting: { key: string }): Promise<unknown> };
   ui: { status(text: string | undefined): void };
   turn: { abort(turn: { turnId: string }): Promise<void> };
   command: {

@@ -11,6 +11,7 @@ import { fingerprint } from "../runtime/restore/comparison.ts";
 import { chunksOf } from "../runtime/text/shorten.ts";
 import type { Controls, WriterHost } from "../runtime/writer/adapter.ts";
 import { recordFile } from "../runtime/writer/record-file.ts";
+import { alwaysOf } from "./always.ts";
 import type { Engine, Events, Next, On, PermissionAnswer } from "./api.d.ts";
 import { Follower } from "./follower.ts";
 import { toChatMessages } from "./messages.ts";
@@ -28,6 +29,8 @@ const DROPPED_WHILE_HELD = "pictl holds this restored session until you type a p
 const follower = new Follower();
 /** The next prompt that Claude Code takes is from pictl. */
 let hasSubmitted = false;
+/** An administrator may forbid a user's own permission rules. */
+let mayAddRules = false;
 
 /** Each hook passes its event on at once, but for those of a permission request, a restore and the end. */
 export function register(on: On): void {
@@ -45,7 +48,7 @@ function followSession(on: On): void {
   on("classic.SessionStart", ($, event, next) => {
     if (event.source !== "compact") {
       follower.apply({ type: "session_change" });
-      follower.describe({ name: event.session_title ?? null });
+      follower.describe({ name: event.session_title ?? null, label: null });
     }
     inBackground("session", describeSession($));
     return next(event);
@@ -91,8 +94,9 @@ function followRename({ command, args }: Events["command.run"]): void {
 }
 
 function followTurns(on: On): void {
-  on("turn.start", (_$, event, next) => {
+  on("turn.start", ($, event, next) => {
     follower.apply({ type: "turn_start", turnId: event.turnId, agentId: event.agentId });
+    inBackground("settings", readPolicy($));
     return next(event);
   });
   on("turn.complete", (_$, event, next) => {
@@ -165,13 +169,15 @@ function followTools(on: On): void {
  */
 async function awaitAnswer(
   $: Engine,
-  { tool_name, tool_input, agent_id }: Events["classic.PermissionRequest"],
+  request: Events["classic.PermissionRequest"],
   answerOfOthers: Promise<PermissionAnswer>,
   signal: Next<"classic.PermissionRequest">["signal"],
 ): Promise<PermissionAnswer> {
+  const { tool_name, tool_input, agent_id } = request;
   const id = crypto.randomUUID();
+  const always = mayAddRules ? alwaysOf(request) : undefined;
   const isAnswerable = agent_id === undefined && follower.isReachable && mayBeAnswered(tool_name);
-  const ourAnswer = follower.ask({ id, name: tool_name, args: tool_input, isAnswerable });
+  const ourAnswer = follower.ask({ id, name: tool_name, args: tool_input, isAnswerable, always });
   signal.addEventListener("abort", () => follower.apply({ type: "request_released", id }));
   inBackground(
     "permission",
@@ -189,6 +195,10 @@ async function pauseTimeLimit($: Engine, until: Promise<unknown>): Promise<void>
   inBackground("permission", $.process.read({ token }));
   await until;
   await $.process.close({ token });
+}
+
+async function readPolicy($: Engine): Promise<void> {
+  mayAddRules = (await $.settings.read({ key: "allowManagedPermissionRulesOnly" })) !== true;
 }
 
 async function start($: Engine): Promise<void> {

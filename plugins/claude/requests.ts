@@ -9,6 +9,7 @@ import {
   type Dialog,
 } from "../runtime/status/dialogs.ts";
 import type { Decision } from "../runtime/writer/adapter.ts";
+import type { Always } from "./always.ts";
 import type { PermissionAnswer } from "./api.d.ts";
 
 const QUESTION_TOOL = "AskUserQuestion";
@@ -26,6 +27,7 @@ export interface PermissionRequest {
   args: unknown;
   /** Our hook has not returned, and so can still answer the request. */
   isAnswerable: boolean;
+  always?: Always;
 }
 
 interface QuestionArguments {
@@ -59,8 +61,10 @@ export function mayBeAnswered(name: string): boolean {
   return name !== PLAN_TOOL;
 }
 
-export function permitting(_request: PermissionRequest, decision: Decision): PermissionAnswer {
-  return decision === "deny" ? REFUSAL : { decision: { behavior: "allow" } };
+export function permitting({ always }: PermissionRequest, decision: Decision): PermissionAnswer {
+  if (decision === "deny") return REFUSAL;
+  const lasting = decision === "always" && { updatedPermissions: always?.updates };
+  return { decision: { behavior: "allow", ...lasting } };
 }
 
 export function choosing(
@@ -80,7 +84,7 @@ function dialogOfOne(request: PermissionRequest): Dialog {
   const choices = choicesOf(request);
   return choices.length > 0
     ? choiceDialog(request.id, choices)
-    : permissionDialog(request.id, request);
+    : permissionDialog(request.id, request, { always: request.always?.scope });
 }
 
 function choicesOf({ name, args }: PermissionRequest): Choice[] {

@@ -12,6 +12,9 @@ export interface StatusFile {
   hasMoved: boolean;
   /** Whether a background command runs. The file says so only while Claude Code is idle. */
   hasBackgroundCommand?: boolean;
+  sessionId: unknown;
+  /** The title that Claude Code has made of a typed prompt, or until then the name that it has drawn, such as `shop-3f`. */
+  label: string | null;
 }
 
 /** `transcript` is `FOLDER/projects/PROJECT/SESSION.jsonl`. */
@@ -26,10 +29,15 @@ export async function readStatusFile(
   path: string,
 ): Promise<StatusFile | undefined> {
   const text = await host.read(path).catch(() => "");
-  const file = parseJson(text) as Record<"spare" | "parkedJobId" | "status", unknown> | undefined;
+  const file = parseJson(text) as Record<string, unknown> | undefined;
   if (!file) return undefined;
   const isIdle = file.status === "idle" || file.status === "shell";
+  // After `/clear` the file keeps the last session's title until there is another.
+  const isOld = Number(file.nameSince) < Number(file.sessionSince);
+  const isItsOwn = file.nameSource === "derived" || (file.nameSource === "auto" && !isOld);
   return {
+    sessionId: file.sessionId,
+    label: isItsOwn && typeof file.name === "string" ? file.name : null,
     isSpare: file.spare === true,
     hasMoved: Boolean(file.parkedJobId),
     hasBackgroundCommand: isIdle ? file.status === "shell" : undefined,

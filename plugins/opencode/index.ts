@@ -10,7 +10,8 @@ import { controlsOf } from "./actions.ts";
 import type { Api, BusEvent } from "./api.d.ts";
 import { activityOf, INITIAL_STATE, nextState, type StatusEvent } from "./machine.ts";
 import { followSelection } from "./selection.ts";
-import { describeSession, shownSession } from "./session.ts";
+import { describeSession, shownSession, textUnderWay } from "./session.ts";
+import { Titles } from "./titles.ts";
 
 const EVENTS: BusEvent["type"][] = [
   "session.created",
@@ -32,6 +33,7 @@ function tui(api: Api): Promise<void> {
   let state = INITIAL_STATE;
   let writer: Writer | undefined;
   const selection = followSelection(api);
+  const titles = new Titles();
 
   function apply(event: StatusEvent): void {
     state = nextState(state, event);
@@ -47,7 +49,12 @@ function tui(api: Api): Promise<void> {
   function look(): AgentState {
     const session = shownSession(api, state.shown);
     show(session);
-    return { activity: activityOf(state), session: describeSession(api, session, selection) };
+    const activity = activityOf(state);
+    const work = activity.work && { ...activity.work, text: textUnderWay(api, session) };
+    return {
+      activity: { ...activity, work },
+      session: describeSession(api, session, selection, titles),
+    };
   }
 
   function onEvent(event: BusEvent): void {
@@ -58,7 +65,7 @@ function tui(api: Api): Promise<void> {
 
   for (const type of EVENTS) api.event.on(type, (event) => attempt(type, () => onEvent(event)));
   const wasInterrupted = watchExitSignals({ keep: (_key, create) => create() });
-  const controls = controlsOf(api, () => state, show, selection);
+  const controls = controlsOf(api, () => state, show, selection, titles);
   const starting = startWriter(nodeWriterHost, controls, look).then((started) => {
     writer = started;
   });

@@ -256,15 +256,22 @@ function dialogOf(request: AnyRequest, run: Run | undefined): Dialog | undefined
   const { id, permission, patterns, metadata, tool } = request;
   if (tool && run?.comingCalls?.includes(tool.callID)) return undefined;
   const call = run?.tools.find((running) => running.id === tool?.callID);
+  const always = scopeOf(request);
   if (!call) {
     // A shell command says it all. Otherwise the patterns name the files or addresses.
     const args = "command" in metadata ? metadata : { pattern: patterns.join(", "), ...metadata };
-    return permissionDialog(id, { name: permission, args });
+    return permissionDialog(id, { name: permission, args }, { always });
   }
   const rule = permission === call.name ? undefined : `${permission} ${patterns.join(", ")}`;
   // The call does not say what a file had before.
   const change = "diff" in metadata ? String(metadata.diff) : undefined;
-  return permissionDialog(id, call, { rule, change });
+  return permissionDialog(id, call, { rule, change, always });
+}
+
+function scopeOf({ permission, always }: PermissionRequest): string | undefined {
+  if (always.length === 0) return undefined;
+  const what = always.includes("*") ? `every ${permission}` : `${permission}: ${always.join(", ")}`;
+  return `${what}, until OpenCode is restarted`;
 }
 
 function isOwn(state: StatusState, id: string): boolean {

@@ -1,6 +1,7 @@
 // The session that OpenCode shows, as a record and the protocol have it.
 
 import type {
+  AssistantMessage,
   Message as MessageInfo,
   Part,
   Session as SessionInfo,
@@ -12,9 +13,7 @@ import { fingerprint } from "../runtime/restore/comparison.ts";
 import type { Session } from "../runtime/writer/adapter.ts";
 import type { Api, Failure, PromptSettings } from "./api.d.ts";
 import type { Selection } from "./selection.ts";
-
-/** What a session is called until the model has named it. */
-const PLACEHOLDER_TITLE = /^New session - \d{4}-/;
+import type { Titles } from "./titles.ts";
 
 /**
  * While a subagent's session is on the screen, this is the one that started it. While a plugin's
@@ -35,6 +34,7 @@ export function describeSession(
   api: Api,
   session: SessionInfo | undefined,
   selection: Selection,
+  titles: Titles,
 ): Session {
   const model = session?.model;
   return {
@@ -43,7 +43,7 @@ export function describeSession(
     // After `opencode attach`, the session is another server's, and goes on there.
     isRestorable: process.argv[2] !== "attach",
     session_id: session?.id ?? null,
-    name: session && !PLACEHOLDER_TITLE.test(session.title) ? session.title : null,
+    ...titles.of(session),
     model: model ? `${model.providerID}/${model.id}` : null,
     context: session ? contextOf(api, session) : null,
     cost: session?.cost ?? null,
@@ -78,9 +78,8 @@ export function toChatMessages(info: MessageInfo, parts: Part[]): ChatMessage[] 
   const text = textOf(parts, "text");
   if (info.role === "user") return text ? [{ role: "user", at, text }] : [];
   if (info.summary === true) return [{ role: "note", at, text }];
-  const tools = parts.filter((part) => part.type === "tool");
-  const isUnderWay = info.finish === undefined && !info.error && tools.length === 0;
-  if (isUnderWay) return [];
+  if (isUnderWay(info, parts)) return [];
+  const tools = callsIn(parts);
   const reply: ChatMessage = {
     role: "assistant",
     at,
@@ -94,6 +93,26 @@ export function toChatMessages(info: MessageInfo, parts: Part[]): ChatMessage[] 
     ...outcomeOf(info.error),
   };
   return [reply, ...tools.flatMap((tool) => resultOf(tool, at))];
+}
+
+/** The text of the message that the model is writing. OpenCode's own state has it, so no event is followed for it. */
+export function textUnderWay({ state }: Api, session: SessionInfo | undefined): string | undefined {
+  const info =
+    session && state.session.messages(session.id).findLast(({ role }) => role === "assistant");
+  if (info?.role !== "assistant" || info.summary === true) return undefined;
+  const parts = state.part(info.id);
+  return isUnderWay(info, parts) ? textOf(parts, "text") : undefined;
+}
+
+function isUnderWay({ finish, error }: AssistantMessage, parts: Part[]): boolean {
+  return finish === undefined && !error && callsIn(parts).length === 0;
+}
+
+/** A call that is pending has no arguments yet. */
+function callsIn(parts: Part[]): ToolPart[] {
+  return parts
+    .filter((part) => part.type === "tool")
+    .filter(({ state }) => state.status !== "pending");
 }
 
 function outcomeOf(error: Failure | undefined): Pick<ChatMessage, "outcome" | "error"> {

@@ -830,10 +830,6 @@ export interface Question {
    */
   commands?: string[];
   /**
-   * Another part follows this one, under another id, and the agent gets all answers with the last; absent if not.
-   */
-  has_next_part?: boolean;
-  /**
    * Names it to `instances.answer` and `instances.press`. Each key that a custom dialog takes gives
    * it a new id, which is its first one with a dot and a number.
    */
@@ -846,6 +842,10 @@ export interface Question {
    * How the question is answered.
    */
   kind?: "confirm" | "select" | "several" | "input" | "editor" | "custom" | "in_pane";
+  /**
+   * The id that the next part will have; absent for the last. The agent gets all the answers with the last.
+   */
+  next_part?: string | null;
   /**
    * What may be answered: `Yes` and `No` for a confirmation, none for free text or a custom dialog.
    */

@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::ids::InstanceId;
 
+/// The reply to a question that has `always`. It is no option, so nothing that picks among those can give it.
+pub const ALWAYS: &str = "Always";
+
 /// A dialog, whole. In all its text, a character that cannot be seen is spelt out, as `<U+200B>`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Question {
@@ -24,9 +27,9 @@ pub struct Question {
     /// The person's own words may stand in place of an option; absent if not.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub takes_text: bool,
-    /// Another part follows this one, under another id, and the agent gets all answers with the last; absent if not.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub has_next_part: bool,
+    /// The id that the next part will have; absent for the last. The agent gets all the answers with the last.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub next_part: Option<String>,
     /// The tool calls that wait on it, whole and latest first. Show them before you take an answer.
     #[serde(default)]
     pub commands: Vec<String>,
@@ -72,19 +75,75 @@ impl Question {
         dialog_id(&self.id) == dialog_id(&other.id)
     }
 
-    /// The reply that a person means by `typed`: an option, an option's number, or free text.
-    ///
-    /// Only a whole option counts, so that no stray word approves anything.
-    pub fn reply_for(&self, typed: &str) -> Option<String> {
-        if self.options.is_empty() {
-            return Some(typed.into());
-        }
-        let wanted = typed.trim();
-        let exact = self.options.iter().find(|option| *option == typed || *option == wanted);
-        let in_any_case = || self.options.iter().find(|option| option.trim().to_lowercase() == wanted.to_lowercase());
-        let by_number = || self.options.get(wanted.parse::<usize>().ok()?.checked_sub(1)?);
-        exact.or_else(in_any_case).or_else(by_number).cloned()
+    /// What has a number: the options, and then `Always` if that is offered.
+    pub fn choices(&self) -> Vec<&str> {
+        self.options.iter().map(String::as_str).chain(self.always.as_ref().map(|_| ALWAYS)).collect()
     }
+
+    /// What a person means by `typed`. Only a whole choice or its number counts, so that no stray word approves anything.
+    pub fn read<'a>(&self, typed: &'a str) -> Reading<'a> {
+        if self.kind == QuestionKind::Several {
+            return self.read_several(typed.trim());
+        }
+        match self.choice_called(typed) {
+            Some(index) => Reading { chosen: vec![index], rest: "" },
+            None => Reading { chosen: Vec::new(), rest: typed.trim() },
+        }
+    }
+
+    /// The reply that a person means by `typed`: choices, their numbers, or free text.
+    pub fn reply_for(&self, typed: &str) -> Option<String> {
+        if self.options.is_empty() { Some(typed.into()) } else { self.reply_with(&self.read(typed)) }
+    }
+
+    /// `None` if that is no answer to this question.
+    pub fn reply_with(&self, Reading { chosen, rest }: &Reading) -> Option<String> {
+        let choices = self.choices();
+        let own = Some(*rest).filter(|own| !own.is_empty());
+        let lines: Vec<_> = chosen.iter().map(|index| choices[*index]).chain(own).collect();
+        let has_fitting_count = lines.len() == 1 || lines.len() > 1 && self.kind == QuestionKind::Several;
+        (has_fitting_count && (own.is_none() || self.takes_text)).then(|| lines.join("\n"))
+    }
+
+    fn choice_called(&self, typed: &str) -> Option<usize> {
+        let (choices, wanted) = (self.choices(), typed.trim());
+        let exact = choices.iter().position(|choice| *choice == typed || *choice == wanted);
+        let in_any_case = || choices.iter().position(|choice| choice.trim().to_lowercase() == wanted.to_lowercase());
+        let by_number = || wanted.parse::<usize>().ok()?.checked_sub(1).filter(|index| *index < choices.len());
+        exact.or_else(in_any_case).or_else(by_number)
+    }
+
+    /// Spaces or commas part the choices, and the longest that fits is taken, since it may have either in it.
+    /// A person's own words need a comma before them, or `2 days` would choose the second option.
+    fn read_several<'a>(&self, typed: &'a str) -> Reading<'a> {
+        let parts = |c: char| c == ',' || c.is_whitespace();
+        let mut reading = Reading { chosen: Vec::new(), rest: typed };
+        let mut certain = reading.clone();
+        loop {
+            let rest = reading.rest;
+            let ends =
+                self.options.iter().map(|option| option.trim().len()).chain(rest.find(parts)).chain([rest.len()]);
+            let is_end =
+                |end: &usize| *end > 0 && rest.get(*end..).is_some_and(|it| it.chars().next().is_none_or(parts));
+            let fitting = ends.filter(is_end).filter_map(|end| Some((end, self.choice_called(&rest[..end])?)));
+            let Some((end, index)) = fitting.max() else { return certain };
+            reading.chosen.retain(|earlier| *earlier != index);
+            reading.chosen.push(index);
+            reading.rest = rest[end..].trim_start_matches(parts);
+            if reading.rest.is_empty() || rest[end..].trim_start().starts_with(',') {
+                certain = reading.clone();
+            }
+        }
+    }
+}
+
+/// What has been typed for a question that has options.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Reading<'a> {
+    /// Indexes of the question's choices, in the order in which they were typed.
+    pub chosen: Vec<usize>,
+    /// What names no choice.
+    pub rest: &'a str,
 }
 
 #[cfg(test)]
@@ -108,5 +167,31 @@ mod tests {
             assert_eq!(question.reply_for(typed).as_deref(), expected, "{typed}");
         }
         assert_eq!(Question::default().reply_for(" 2 ").as_deref(), Some(" 2 "));
+    }
+
+    #[test]
+    fn always_is_given_only_where_it_is_offered_and_by_its_own_word_or_number() {
+        let plain = Question { options: ["Yes", "No"].map(Into::into).into(), ..Question::default() };
+        let offering = Question { always: Some("touch *".into()), ..plain.clone() };
+        let replies = |question: &Question| ["1", "2", "3", "always", "a"].map(|typed| question.reply_for(typed));
+        let [yes, no, always] = ["Yes", "No", "Always"].map(|reply| Some(reply.to_owned()));
+        assert_eq!(replies(&plain), [yes.clone(), no.clone(), None, None, None]);
+        assert_eq!(replies(&offering), [yes, no, always.clone(), always, None]);
+    }
+
+    /// Pi's dashboard reads the same cases.
+    #[test]
+    fn several_options_and_a_persons_own_words_are_told_apart() {
+        #[derive(Deserialize)]
+        struct Cases {
+            question: Question,
+            replies: Vec<(String, Option<String>)>,
+        }
+        let all: Vec<Cases> = serde_json::from_str(include_str!("../../tests/fixtures/typed-answers.json")).unwrap();
+        for Cases { question, replies } in all {
+            for (typed, expected) in replies {
+                assert_eq!(question.reply_for(&typed), expected, "{typed}");
+            }
+        }
     }
 }

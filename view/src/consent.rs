@@ -93,7 +93,7 @@ pub fn keep_flag(conversation: &str, flag: &str) -> Consent {
 
 pub fn respond(response: &Response) -> Consent {
     Consent::from(match response {
-        Response::Reply(reply) => format!("Answer \"{reply}\"?"),
+        Response::Reply(reply) => format!("Answer \"{}\"?", reply.replace('\n', "\" and \"")),
         Response::Cancel => "Cancel it?".into(),
         Response::Keys(keys) => format!("Press {}?", keys.join(" ")),
     })

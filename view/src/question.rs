@@ -1,7 +1,7 @@
 //! A dialog that an agent is blocked on, as lines.
 
 use pictl_protocol::instance::{Attention, Instance};
-use pictl_protocol::question::{Question, QuestionKind};
+use pictl_protocol::question::{ALWAYS, Question, QuestionKind, Reading};
 use pictl_protocol::text::sanitize_lines;
 
 use crate::list::cells;
@@ -32,6 +32,9 @@ pub fn hint(question: &Question) -> &'static str {
         QuestionKind::Custom => "your keys go to the dialog",
         QuestionKind::Editor => "type the text; ^J starts a new line",
         _ if question.options.is_empty() => "type your answer",
+        QuestionKind::Several if question.takes_text => "type numbers, such as 1,3, then any words of your own",
+        QuestionKind::Several => "type numbers, such as 1,3",
+        _ if question.takes_text => "type an option, its number, or your own answer",
         _ => "type an option or its number, or use ↑ ↓",
     }
 }
@@ -43,7 +46,7 @@ pub fn asker(child: &Instance) -> Cell {
 
 /// The commands, the question and its options. A custom dialog is drawn without its colours.
 pub fn lines(question: &Question) -> Vec<Cell> {
-    [commands(question), text(question), options(question, None)].concat()
+    [commands(question), text(question), options(question, &Reading::default())].concat()
 }
 
 /// The tool calls that wait on it, unless the question itself quotes them whole.
@@ -64,12 +67,17 @@ pub fn text(question: &Question) -> Vec<Cell> {
     lines
 }
 
-/// `chosen` is the index of the option that Enter would give.
-pub fn options(question: &Question, chosen: Option<usize>) -> Vec<Cell> {
+/// Marks what Enter would give.
+pub fn options(question: &Question, typed: &Reading) -> Vec<Cell> {
     let lines_of = |(index, option): (usize, &String)| {
-        let (pointer, style) = if chosen == Some(index) { ('›', CHOSEN) } else { (' ', PLAIN) };
+        let (pointer, style) = if typed.chosen.contains(&index) { ('›', CHOSEN) } else { (' ', PLAIN) };
         let text = format!("{pointer} {}. {}", index + 1, sanitize_lines(option).replace('\n', "\n     "));
         Cell::lines("", &text, style)
     };
-    question.options.iter().enumerate().flat_map(lines_of).collect()
+    let always = question.always.as_ref().map(|scope| format!("{ALWAYS}: {scope}"));
+    let mut lines: Vec<_> = question.options.iter().chain(&always).enumerate().flat_map(lines_of).collect();
+    if question.takes_text && !typed.rest.is_empty() {
+        lines.push(Cell::new(&format!("› Your own answer: {}", typed.rest), CHOSEN));
+    }
+    lines
 }

@@ -4,7 +4,7 @@ mod guard;
 
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::methods::instances::{AnswerQuestion, PressKeys};
-use pictl_protocol::question::{Question, QuestionKind};
+use pictl_protocol::question::{Question, QuestionKind, Reading};
 use pictl_protocol::rpc::Error;
 pub use pictl_view::question::Response;
 use ratatui::crossterm::event::Event;
@@ -32,13 +32,9 @@ impl Answering {
 
     /// What has been typed, if that is more than a choice.
     pub fn own_text(&self) -> Option<String> {
-        (self.question.options.is_empty() && !self.editor.is_empty()).then(|| self.editor.text())
-    }
-
-    /// The index of the option that has been typed. None is chosen at first, so that a stray Enter approves nothing.
-    pub fn chosen(&self) -> Option<usize> {
-        let reply = self.question.reply_for(&self.editor.text())?;
-        self.question.options.iter().position(|option| *option == reply)
+        let text = self.editor.text();
+        let takes_text = self.question.options.is_empty() || self.question.takes_text;
+        (takes_text && !self.question.read(&text).rest.is_empty()).then_some(text)
     }
 
     /// Returns what to send, if anything, or else why Enter sent nothing.
@@ -71,12 +67,22 @@ impl Answering {
         Ok(None)
     }
 
+    /// No option is chosen at first, so that a stray Enter approves nothing, and no arrow reaches `Always`.
+    /// Of several, the last one moves, or after a comma a further one.
     fn move_choice(&mut self, step: isize) {
         let options = &self.question.options;
         let Some(last) = options.len().checked_sub(1) else { return };
+        let text = self.editor.text();
+        let Reading { mut chosen, rest } = self.question.read(&text);
+        if self.question.takes_text && !rest.is_empty() {
+            return;
+        }
+        let adds_one = self.question.kind == QuestionKind::Several && text.trim_end().ends_with(',');
+        let from = if adds_one { chosen.last().copied() } else { chosen.pop() };
         let first_choice = if step > 0 { 0 } else { last };
-        let index = self.chosen().map_or(first_choice, |index| index.saturating_add_signed(step).min(last));
-        self.editor.set_text(&options[index]);
+        chosen.push(from.map_or(first_choice, |index| index.saturating_add_signed(step).min(last)));
+        let chosen: Vec<_> = chosen.into_iter().filter_map(|index| options.get(index).cloned()).collect();
+        self.editor.set_text(&chosen.join(", "));
     }
 }
 

@@ -2,7 +2,7 @@ use std::io::{self, IsTerminal};
 
 use anyhow::{anyhow, bail, ensure};
 use pictl_protocol::methods::instances::{GetQuestion, Jump};
-use pictl_protocol::question::{Question, QuestionKind};
+use pictl_protocol::question::{Question, QuestionKind, Reading};
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::text::{sanitize, shell_word};
 use pictl_view::question::ANSWER_IN_PANE;
@@ -25,9 +25,12 @@ use crate::{caller, input, terminal};
 pub struct Args {
     /// An id or its start, a pane such as %3, a pid, or a whole name
     target: String,
-    /// yes or no, an option, its number, or free text; - reads standard input
+    /// yes, no or always, options or their numbers, or free text; - reads standard input
     #[arg(group = "response")]
     answer: Vec<String>,
+    /// Answer a model's question in your own words, in place of an option or beside several
+    #[arg(long, value_name = "TEXT", conflicts_with_all = ["cancel", "keys"], allow_hyphen_values = true)]
+    own: Option<String>,
     /// Answer only the question with this id
     #[arg(long, short, value_name = "ID")]
     question: Option<String>,
@@ -43,7 +46,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let is_answering = !args.answer.is_empty() || args.cancel || !args.keys.is_empty();
+    let is_answering = !args.answer.is_empty() || args.own.is_some() || args.cancel || !args.keys.is_empty();
     if is_answering && args.question.is_none() && !can_confirm() {
         let target = shell_word(&args.target);
         let fix = format!("read the question with `pictl answer {target} --json`, and pass its id with --question");
@@ -73,7 +76,15 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     // The asker is named by its id, so that the target cannot come to mean another.
     let after = answering::send(response.clone(), &mut daemon, &question.instance, &question.id, terminal_width())?;
+    let after = after.or_else(|| next_part(&mut daemon, &question));
     Ok(print_outcome(&question, &response, after.as_ref(), &args)?)
+}
+
+/// The answer has been taken, so it is no failure if the next part has gone meanwhile.
+fn next_part(daemon: &mut Daemon, answered: &Question) -> Option<Question> {
+    let id = answered.next_part.as_ref()?;
+    let request = GetQuestion { target: (&answered.instance).into(), ..GetQuestion::default() };
+    daemon.call(&request).ok()?.filter(|open| open.id == *id)
 }
 
 fn read_question(daemon: &mut Daemon, args: &Args) -> Result<Option<Question>, Error> {
@@ -97,12 +108,26 @@ fn response_to(question: &Question, args: &Args) -> anyhow::Result<Response> {
         (false, false) => bail!(UsageError("that dialog takes an answer, not --keys".into())),
         (false, true) => {}
     }
-    let reply = question.reply_for(&input::answer(&args.answer)?).ok_or_else(|| {
-        let numbered: Vec<_> =
-            (1..).zip(&question.options).map(|(number, option)| format!("{number}. {option}")).collect();
-        UsageError(format!("answer with one of the options, or its number: {}", numbered.join("  ")))
-    })?;
-    Ok(Response::Reply(reply))
+    let typed = input::answer(&args.answer)?;
+    if question.options.is_empty() {
+        ensure!(typed.is_empty() || args.own.is_none(), UsageError("give the text once, with --own or without".into()));
+        return Ok(Response::Reply(args.own.clone().unwrap_or(typed)));
+    }
+    // A person's own words need their option, so that a misspelt choice or a script's `yes` does not pass for them.
+    let Reading { chosen, rest } = if args.answer.is_empty() { Reading::default() } else { question.read(&typed) };
+    let own = args.own.as_deref().unwrap_or_default().trim();
+    let reply = question.reply_with(&Reading { chosen, rest: own }).filter(|_| rest.is_empty());
+    Ok(Response::Reply(reply.ok_or_else(|| UsageError(how_to_choose(question)))?))
+}
+
+fn how_to_choose(question: &Question) -> String {
+    let numbered: Vec<_> =
+        (1..).zip(question.choices()).map(|(number, choice)| format!("{number}. {choice}")).collect();
+    let what = match question.kind {
+        QuestionKind::Several => "some of the options, or their numbers",
+        _ => "one of the options, or its number",
+    };
+    format!("answer with {}{what}: {}", if question.takes_text { "--own TEXT, or " } else { "" }, numbered.join("  "))
 }
 
 /// The question goes to stderr with the prompt, so that it is seen even if the output is taken.
@@ -132,7 +157,10 @@ fn print(question: &Question, args: &Args) -> io::Result<()> {
     let advice = match question.kind {
         QuestionKind::InPane => format!("To {ANSWER_IN_PANE}: pictl jump {}", shell_word(&args.target)),
         QuestionKind::Custom => format!("To answer: {command} --keys KEY…"),
-        _ => format!("To answer: {command} ANSWER"),
+        kind => {
+            let answer = if kind == QuestionKind::Several { "OPTION…" } else { "ANSWER" };
+            format!("To answer: {command} {answer}{}", if question.takes_text { ", or --own TEXT" } else { "" })
+        }
     };
     let mut lines = pictl_view::question::lines(question);
     lines.extend(question.prefill.iter().flat_map(|prefill| Cell::lines("│ ", prefill, MUTED)));
@@ -140,7 +168,7 @@ fn print(question: &Question, args: &Args) -> io::Result<()> {
     output::write_lines(&mut anstream::stdout(), &lines)
 }
 
-/// `after` is a custom dialog that the keys have left open.
+/// `after` is a custom dialog that the keys have left open, or the next part of the question.
 fn print_outcome(question: &Question, response: &Response, after: Option<&Question>, args: &Args) -> io::Result<()> {
     if args.json {
         let reply = if let Response::Reply(reply) = response { Some(reply) } else { None };

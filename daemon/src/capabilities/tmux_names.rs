@@ -15,6 +15,7 @@ use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::status::Reason;
 use pictl_tmux::{Pane, Server};
 use pictl_view::list::cells;
+use pictl_view::{Cell, PLAIN};
 
 use crate::live_list::RowChanges;
 use crate::server::{Call, Router};
@@ -22,6 +23,8 @@ use crate::services::Services;
 
 /// A Pi that changes its session reports the new name and the new label one after the other.
 const GATHER_FOR: Duration = Duration::from_millis(100);
+/// As long as the longest of Pi's labels.
+const MAX_LABEL_WIDTH: usize = 40;
 
 struct TmuxNames {
     services: Rc<Services>,
@@ -37,7 +40,7 @@ struct Conversation {
     pane: PaneId,
     session_id: Option<String>,
     name: Option<String>,
-    /// False while it starts, for a Pi that leaves its window's name to others, and for another agent on no task.
+    /// False while it starts, and for an agent that leaves its window's name to others.
     names_window: bool,
 }
 
@@ -72,6 +75,13 @@ async fn name(names: &Rc<TmuxNames>, _: &Call, NameInTmux { id, window, session 
     names.read_names_again(&socket).await;
     renamed?;
     Ok(Done {})
+}
+
+/// A title that an agent has made may be a sentence, which would fill the status line.
+fn window_name(row: &Instance) -> Option<String> {
+    let name = cells::short_name(row)?;
+    let is_label = row.has_label && row.work.is_none();
+    Some(if is_label { Cell::new(name, PLAIN).cut_to(MAX_LABEL_WIDTH).text() } else { name.into() })
 }
 
 impl TmuxNames {
@@ -150,14 +160,16 @@ impl TmuxNames {
     }
 
     fn conversation(&self, row: &Instance, pane: PaneId) -> Conversation {
-        let is_task_of_other_agent = row.work.is_some() && !about(&row.agent).has_extension;
+        let wants_name = self.services.live_list.names_its_window(&row.id);
         Conversation {
             agent: row.id.clone(),
             pane,
             session_id: row.session_id.clone(),
-            name: cells::short_name(row).map(String::from),
-            names_window: is_task_of_other_agent
-                || row.session_id.is_some() && self.services.live_list.names_its_window(&row.id),
+            name: window_name(row),
+            names_window: match about(&row.agent).has_extension {
+                true => wants_name && row.session_id.is_some(),
+                false => wants_name || row.work.is_some(),
+            },
         }
     }
 

@@ -3,8 +3,10 @@
 import { decodeKittyPrintable, isKeyRelease, matchesKey, type KeyId } from "@earendil-works/pi-tui";
 import { namedKeys } from "../dialogs/keys.ts";
 import type { Question } from "../../runtime/protocol.d.ts";
+import { ALWAYS } from "../../runtime/status/dialogs.ts";
 import { wrap, type Line } from "../ui/picker/line.ts";
 import { isSubmit, TextBox, type Desk } from "../ui/text-box.ts";
+import { read, replyFor } from "./typed-answer.ts";
 
 /** What is sent to a dialog. A null reply cancels it. */
 export type Response = { reply: string | null } | { keys: string[] };
@@ -23,27 +25,25 @@ export class Answer {
     this.box = new TextBox(question.prefill ?? "", question.options.length > 0 ? undefined : desk);
   }
 
-  /** The index of the option that has been typed, or -1. Only a whole option or its number counts. */
-  get chosen(): number {
-    const { options } = this.question;
-    const typed = this.box.text.trim();
-    const readings = [
-      options.indexOf(typed),
-      options.findIndex((option) => option.trim().toLowerCase() === typed.toLowerCase()),
-      /^\d+$/.test(typed) && Number(typed) <= options.length ? Number(typed) - 1 : -1,
-    ];
-    return readings.find((index) => index >= 0) ?? -1;
+  /** What has been typed is more than a choice. */
+  get hasOwnText(): boolean {
+    const { options, takes_text = false } = this.question;
+    return (options.length === 0 || takes_text) && read(this.question, this.box.text).rest !== "";
   }
 
   /** What comes after the question's text: an editor's draft, or the options. */
   static lines(question: Question, answer: Answer | undefined, width: number): Line[] {
     const draft = answer?.box.text ?? question.prefill ?? "";
     if (question.kind === "editor") return wrap(draft, width, "muted");
-    return question.options.flatMap((option, index) => {
-      const isChosen = index === answer?.chosen;
+    const { chosen, rest } = answer ? read(question, draft) : { chosen: [] as number[], rest: "" };
+    const always = question.always ? [`${ALWAYS}: ${question.always}`] : [];
+    const lines = [...question.options, ...always].flatMap((option, index) => {
+      const isChosen = chosen.includes(index);
       const text = `${isChosen ? "›" : " "} ${index + 1}. ${option}`;
       return wrap(text, width, isChosen ? "accent" : "text", isChosen);
     });
+    if (!question.takes_text || !rest) return lines;
+    return [...lines, ...wrap(`› Your own answer: ${rest}`, width, "accent", true)];
   }
 
   /** Returns what to send, if anything. */
@@ -58,18 +58,27 @@ export class Answer {
     if (kind === "custom") return { keys: isCancel ? ["escape"] : keyNames(data) };
     if (isCancel) return { reply: null };
     if (isSubmit(data)) {
-      const reply = options.length > 0 ? options[this.chosen] : this.box.text;
+      const reply = replyFor(this.question, this.box.text);
       return reply === undefined ? undefined : { reply };
     }
-    if (options.length > 0 && matchesKey(data, "down")) {
-      this.box.text = options[Math.min(this.chosen + 1, options.length - 1)] ?? "";
-    } else if (options.length > 0 && matchesKey(data, "up")) {
-      this.box.text = options.at(this.chosen < 0 ? -1 : Math.max(this.chosen - 1, 0)) ?? "";
+    const step = Number(matchesKey(data, "down")) - Number(matchesKey(data, "up"));
+    if (options.length > 0 && step !== 0) {
+      if (!this.hasOwnText) this.#moveChoice(step);
     } else {
       const refusal = this.box.handleInput(data);
       if (refusal) this.#onRefusal(refusal);
     }
     return undefined;
+  }
+
+  /** No arrow reaches `Always`. Of several options, the last one moves, or after a comma a further one. */
+  #moveChoice(step: number): void {
+    const { kind, options } = this.question;
+    const { chosen } = read(this.question, this.box.text);
+    const addsOne = kind === "several" && this.box.text.trimEnd().endsWith(",");
+    const from = (addsOne ? chosen.at(-1) : chosen.pop()) ?? (step > 0 ? -1 : options.length);
+    chosen.push(Math.max(0, Math.min(from + step, options.length - 1)));
+    this.box.text = chosen.map((index) => options[index]).join(", ");
   }
 }
 

@@ -29,6 +29,8 @@ export class Questions {
   #awaitsQuestion = false;
   /** The text of an answer that was left, for when its question is taken up again. */
   #left?: Answer;
+  /** The id of the part that follows the one just answered. It is taken up as soon as it is shown. */
+  #nextPart?: string | null;
 
   constructor(around: Surroundings) {
     this.#around = around;
@@ -50,8 +52,11 @@ export class Questions {
     const isDropped = (this.isAnswering || !moves) && this.guard.swallowsKey();
     if (isDropped || (this.#awaitsQuestion && !leaves)) {
       this.#around.picker.showFailure(KEYS_IGNORED);
-    } else if (!this.isAnswering) return false;
-    else if (leaves) this.#stop();
+      return true;
+    }
+    if (leaves || !this.isAnswering) this.#nextPart = undefined;
+    if (!this.isAnswering) return false;
+    if (leaves) this.#stop();
     else if (this.answer) this.#respond(this.answer, this.answer.handleInput(data));
     return true;
   }
@@ -74,14 +79,15 @@ export class Questions {
 
   onPreview(hasQuestionChanged: boolean): void {
     if (hasQuestionChanged) this.onChanged();
-    if (!this.#awaitsQuestion) return;
+    const isNextPart = this.#nextPart && this.#nextPart === this.#around.preview.question?.id;
+    if (!this.#awaitsQuestion && (!isNextPart || this.answer)) return;
     this.begin();
     this.guard.raise(true);
   }
 
   /** Text is kept, and a choice is not, so that no later Enter gives it. */
   #stop(): void {
-    if (this.answer?.question.options.length === 0 && this.answer.box.text) {
+    if (this.answer?.hasOwnText) {
       this.#left = this.answer;
       this.#around.desk.earlier.push(this.answer.box.text);
     }
@@ -105,8 +111,10 @@ export class Questions {
         ? daemon.request("instances.press", { ...request, ...response, sender })
         : daemon.request("instances.answer", { ...request, ...response }).then(() => null);
     if ("reply" in response) this.#stop();
+    const nextPart = (this.#nextPart = isRefusal ? undefined : question.next_part);
+    if (nextPart) this.guard.raise(true);
     stillOpen
-      .then((open) => (open || !this.#goOnFrom(target) ? preview.load() : undefined))
+      .then((open) => (open || nextPart || !this.#goOnFrom(target) ? preview.load() : undefined))
       .catch((error: unknown) => {
         this.onChanged();
         picker.showFailure(messageOf(error));

@@ -1,4 +1,4 @@
-// What Pi does when the runtime's handlers ask it to, and the one request that only Pi answers.
+// What Pi does when the runtime's handlers ask it to, and when a viewer follows it.
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { nodeHost } from "../../node/host.ts";
@@ -24,7 +24,6 @@ const EFFECT_TIMEOUT_MS = 2500;
 const FRAME_MS = 30;
 /** Pi has no event for some entries, such as the output of a `!command`. */
 const POLL_INTERVAL_MS = 1000;
-const QUEUED_PREVIEW_LENGTH = 200;
 
 export interface PiLink {
   handlers: LinkHandlers;
@@ -59,9 +58,7 @@ export function createLink(
       const { ctx } = live;
       // Between two sessions. The viewer asks again, of whichever load comes next.
       if (!ctx) return true;
-      const queued = prompts.queued().map(({ message, text, steer }) => {
-        return { message, steer, text: text.slice(0, QUEUED_PREVIEW_LENGTH) };
-      });
+      const queued = prompts.previews();
       const dialog = questionIn(dialogs);
       update = updates.since(after, ctx, { working: !ctx.isIdle(), queued, dialog });
       return update !== null;

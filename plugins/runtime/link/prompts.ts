@@ -6,7 +6,7 @@
 import { RpcError } from "../errors.ts";
 import type { ChangeSignal } from "../events/change-signal.ts";
 import type { Clock } from "../host.ts";
-import type { Answer, Obstacle, Receipt } from "../protocol.d.ts";
+import type { Answer, Obstacle, QueuedMessage, Receipt } from "../protocol.d.ts";
 import type { Reporter } from "../status/reporter.ts";
 import type { Agent } from "./agent.ts";
 import { withinTextLimit } from "./excerpt.ts";
@@ -15,6 +15,7 @@ import { withinTextLimit } from "./excerpt.ts";
 export const MAX_PROMPTS = 100;
 /** A prompt that has started no run may only be held up by something slow, such as another extension. */
 const MAY_YET_RUN_MS = 30_000;
+const PREVIEW_LENGTH = 200;
 
 /** Pi keeps its prompts through reloads and upgrades, so no key may be renamed. */
 export interface SentPrompt {
@@ -121,6 +122,13 @@ export abstract class Prompts {
 
   queued(): SentPrompt[] {
     return this.parts.sent.filter(({ delivery }) => delivery === "queued");
+  }
+
+  /** The start of each queued prompt, for those who are attached. */
+  previews(): QueuedMessage[] {
+    return this.queued().map(({ message, text, steer }) => {
+      return { message, steer, text: text.slice(0, PREVIEW_LENGTH) };
+    });
   }
 
   /** The queued prompts that the agent has been given, and has not started on. */

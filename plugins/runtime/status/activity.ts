@@ -52,7 +52,7 @@ export interface Activity<Asked = Dialog> {
 }
 
 /** Pi draws a question only when it is asked for one, so its activity has no more than the id. */
-export type AnyActivity = Activity<{ summary: string; question: { id?: string } }>;
+export type AnyActivity = Activity<Omit<Dialog, "question"> & { question: { id?: string } }>;
 
 export interface Status extends Pick<LiveRecord, "status" | "reason"> {
   detail?: string;

@@ -16,8 +16,10 @@ export interface Dialog {
   /** The row's detail. */
   summary: string;
   question: Question;
-  /** The parts of a question of the model's, of which `question` is the first. */
+  /** The parts of a question of the model's, of which `question` is one. */
   choices?: Choice[];
+  /** The row's wait goes on, so that nobody is notified of what they are answering. */
+  isLaterPart?: boolean;
 }
 
 /** One part of a question that the model puts to the user. */
@@ -74,17 +76,18 @@ export function choiceDialog(id: string, choices: Choice[], answers: string[][] 
     description ? `${label}: ${description}` : [],
   );
   const options = optionsOf(choice);
+  const idOf = (part: number) => (part === 0 ? id : `${id}:${part + 1}`);
   const question: Question = {
-    id: at === 0 ? id : `${id}:${at + 1}`,
+    id: idOf(at),
     kind: options.length === 0 ? "input" : choice.takesSeveral ? "several" : "select",
     text: revealHidden(
       [title, ...described, ...(others.length > 0 ? ["", ...others, ""] : [])].join("\n"),
     ),
     options,
     ...(choice.takesText && options.length > 0 && { takes_text: true }),
-    ...(at + 1 < choices.length && { has_next_part: true }),
+    ...(at + 1 < choices.length && { next_part: idOf(at + 1) }),
   };
-  return { ...withinLimit(title, question), choices };
+  return { ...withinLimit(title, question), choices, isLaterPart: at > 0 };
 }
 
 /** Whether `reply` answers `question`. */

@@ -73,7 +73,8 @@ export class Reporter {
     const isSameState =
       status === before.status && (status === "running" || reason === before.reason);
     const isAfterRun = last_run !== before.last_run && !activity.dialog;
-    const continues = isSameState && question === before.question && !isAfterRun;
+    const isSameQuestion = question === before.question || activity.dialog?.isLaterPart;
+    const continues = isSameState && isSameQuestion && !isAfterRun;
     const status_since = continues ? before.status_since : now;
     const tools = activity.work?.tools.map((tool) => tool.name) ?? [];
     this.#workBeganAt = activity.work ? (this.#workBeganAt ?? now) : undefined;

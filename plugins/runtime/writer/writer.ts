@@ -22,8 +22,9 @@ import { followCheckout } from "./checkout.ts";
 import { SubmittedPrompts } from "./prompts.ts";
 import { keepEntry } from "./restore-entry.ts";
 import { checkRestore } from "./restored.ts";
+import { Viewers } from "./viewers.ts";
 
-const VERBS: Verb[] = ["send", "interrupt", "read", "answer", "diff", "rename", "close"];
+const VERBS: Verb[] = ["send", "interrupt", "read", "answer", "attach", "diff", "rename", "close"];
 const EFFECT_TIMEOUT_MS = 6000;
 
 /** What `pictl plugin identify` prints of the process that runs it. */
@@ -99,6 +100,7 @@ export function writeAs(
   const parts = { clock: host, agent, reporter, changed, hold, sent: [], closing: {} };
   const prompts = new SubmittedPrompts(parts, controls);
   const handlers = new LinkHandlers(parts, prompts);
+  const viewers = new Viewers(parts, prompts, look);
   const counter = followCheckout(host, reporter, handover?.from);
   const entry = keepEntry(host, reporter, prompts, restored);
 
@@ -113,6 +115,7 @@ export function writeAs(
       ...described,
       ...state.process,
       can: activity.unknownBecause ? [] : verbs,
+      names_window: !activity.unknownBecause && !activity.isStarting,
       held: hold.isHeld || undefined,
       embedded: Array.from({ length: activity.subagents }, () => ({ running: true })),
     });
@@ -128,6 +131,7 @@ export function writeAs(
     const sessionBefore = before.session.session_id;
     if (sessionBefore && session_id !== sessionBefore) prompts.withdrawQueued();
     prompts.deliverNext();
+    viewers.onShown(shown);
     changed.emit();
   }
 
@@ -143,6 +147,7 @@ export function writeAs(
 
   answerLink(daemon, () => handlers);
   daemon.onRequest("link.pending", () => agent.pending());
+  daemon.onRequest("link.follow", (request) => viewers.follow(request));
   daemon.onRequest("link.base", (request) => counter.answer(request));
   daemon.onRequest("link.begin", ({ launch, prompt }) => {
     if (!reporter.record.launch) {

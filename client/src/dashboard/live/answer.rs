@@ -22,8 +22,10 @@ impl LiveTab {
         if self.guard.swallows_key(self.now) && !moves || matches!(self.mode, Mode::AwaitingQuestion) && !is_esc {
             self.notice = Some(Err(KEYS_IGNORED.into()));
         } else if !self.is_answering() {
+            self.next_part = None;
             return false;
         } else if is_esc {
+            self.next_part = None;
             self.notice = None;
             self.stop_answering();
         } else {
@@ -67,6 +69,9 @@ impl LiveTab {
 
     /// Goes on to the next question, unless the user has gone somewhere already.
     pub(super) fn on_answered(&mut self, id: &InstanceId, done: &str) {
+        if self.next_part.is_some() {
+            return;
+        }
         let is_there = self.list.current().is_some_and(|row| row.id == *id);
         let was_in_dialog = is_there && self.answering().is_some_and(|open| open.question.kind == QuestionKind::Custom);
         let is_free = was_in_dialog || is_there && !self.is_answering();
@@ -114,6 +119,10 @@ impl LiveTab {
             return;
         }
         let is_final = !matches!(response, Response::Keys(_));
+        self.next_part = answering.question.next_part.clone().filter(|_| !is_refusal);
+        if self.next_part.is_some() {
+            self.guard.raise(self.now, true);
+        }
         self.jobs.push(Job::Respond {
             target: preview.row.id.clone(),
             question: answering.question.id.clone(),

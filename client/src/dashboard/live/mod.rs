@@ -69,6 +69,8 @@ pub struct LiveTab {
     mode: Mode,
     /// The text of an answer that was left, for when its question is taken up again.
     left_answer: Option<Box<Answering>>,
+    /// The id of the part that follows the one just answered. It is taken up as soon as it is shown.
+    next_part: Option<String>,
     preview: Option<RowPreview>,
     guard: KeyGuard,
     #[default(Instant::now())]
@@ -200,9 +202,12 @@ impl LiveTab {
         let Some(preview) = self.preview.as_mut().filter(|preview| is_selected && preview.is_of(row)) else { return };
         // The Pi may have moved on to another question before its row has.
         let is_another_question = preview.show(content, row.unread, self.now);
+        let is_next_part = preview.question().is_some_and(|shown| self.next_part.as_ref() == Some(&shown.id));
         if is_another_question {
             self.on_question_changed();
-        } else if matches!(self.mode, Mode::AwaitingQuestion) {
+        }
+        if matches!(self.mode, Mode::AwaitingQuestion) || is_next_part && !self.is_answering() {
+            self.notice.take_if(|_| is_next_part);
             self.begin_answer();
             self.guard.raise(self.now, true);
         }

@@ -101,7 +101,8 @@ impl RowPreview {
 /// The options, or the text that an editor begins with.
 fn choices(question: &Question, answering: Option<&Answering>) -> Vec<Cell> {
     if question.kind != QuestionKind::Editor {
-        return question::options(question, answering.and_then(Answering::chosen));
+        let typed = answering.map(|answering| answering.editor.text());
+        return question::options(question, &typed.as_ref().map(|typed| question.read(typed)).unwrap_or_default());
     }
     // The editor may have room for only a part of it.
     let draft = answering.map_or(question.prefill.clone().unwrap_or_default(), |typed| typed.editor.text());

@@ -7,11 +7,14 @@ local view = require("pictl.view")
 ---@class pictl.Question
 ---@field id string
 ---@field instance? string
----@field kind? "confirm"|"select"|"input"|"editor"|"custom"|"in_pane"
+---@field kind? "confirm"|"select"|"several"|"input"|"editor"|"custom"|"in_pane"
 ---@field text string
 ---@field options string[]
 ---@field commands? string[]
 ---@field prefill? string
+---@field always? string
+---@field takes_text? boolean
+---@field next_part? string
 
 local M = {}
 
@@ -30,30 +33,40 @@ local NAMED_KEYS = {
 local HINTS = {
   custom = "Your keys go to the dialog. <C-x> sends it Esc, and <Esc> closes this.",
   options = "Go to an option, as by its number, and press <CR>. <C-x> cancels it, and <Esc> closes this.",
+  several = "Mark options with x, and press <CR>. <C-x> cancels it, and <Esc> closes this.",
   text = "Press <CR> to write the answer. <C-x> cancels it, and <Esc> closes this.",
 }
 local MAX_NUMBER_KEY = 9
 
 ---@param question pictl.Question
----@return "custom"|"options"|"text"
+---@return "custom"|"several"|"options"|"text"
 local function way_to_answer(question)
-  if question.kind == "custom" then
-    return "custom"
+  if question.kind == "custom" or question.kind == "several" then
+    return question.kind
   end
   return #question.options > 0 and "options" or "text"
+end
+
+---The options, and after them the line for allowing always or for a person's own words. No question has both.
+---@param question pictl.Question
+---@return string[]
+local function choices_of(question)
+  local last = question.always and "Always: " .. question.always or question.takes_text and "Your own answer…" or nil
+  return vim.list_extend(vim.deepcopy(question.options), { last })
 end
 
 ---Returns the line of the first option.
 ---@param buffer integer
 ---@param question pictl.Question
 ---@param hint string
+---@param marked? table<integer, boolean>
 ---@return integer
-local function draw(buffer, question, hint)
+local function draw(buffer, question, hint, marked)
   local text = table.concat(vim.list_extend(vim.deepcopy(question.commands or {}), { question.text }), "\n")
   local lines = vim.split(text, "\n", { plain = true })
   local first_option = #lines + 1
-  for number, option in ipairs(question.options) do
-    table.insert(lines, ("  %d. %s"):format(number, option))
+  for number, option in ipairs(choices_of(question)) do
+    table.insert(lines, ("%s %d. %s"):format(marked and marked[number] and "x" or " ", number, option))
   end
   view.draw(buffer, vim.list_extend(lines, { "", hint }))
   return first_option
@@ -153,7 +166,17 @@ function M.show(target, question, timing)
   local function answer(reply)
     -- It has a connection of its own, because an editor's buffer may outlive the question's window.
     Connection.request_once("instances.answer", { target = target, question = question.id, reply = reply }, function(error)
-      finish(error, reply == nil and "cancelled" or nil)
+      if error or reply == nil or not question.next_part then
+        return finish(error, reply == nil and "cancelled" or nil)
+      end
+      -- This window stays until then, so that no key reaches the user's own buffer.
+      Connection.request_once("instances.question", { target = target }, function(failure, open)
+        if not open or open.id ~= question.next_part then
+          return finish(failure, "that question is no longer open")
+        end
+        close()
+        M.show(target, open, timing)
+      end)
     end)
   end
 
@@ -177,15 +200,39 @@ function M.show(target, question, timing)
   map("<C-x>", function()
     answer(nil)
   end)
+  local choices, marked = choices_of(question), {}
+  ---@return integer?
+  local function under_cursor()
+    local number = vim.fn.line(".") - first_option + 1
+    return choices[number] and number or nil
+  end
+  if question.kind == "several" then
+    map("x", function()
+      local number = under_cursor()
+      if number then
+        marked[number] = not marked[number] or nil
+        draw(buffer, question, hint, marked)
+      end
+    end)
+  end
   map("<CR>", function()
-    local option = question.options[vim.fn.line(".") - first_option + 1]
-    if #question.options == 0 then
-      write_answer(question, answer)
-    elseif option then
-      answer(option)
+    local chosen = next(marked) and marked or { [under_cursor() or 0] = true }
+    local lines = {}
+    for number, option in ipairs(question.options) do
+      lines[#lines + 1] = chosen[number] and option or nil
+    end
+    local has_last = chosen[#question.options + 1]
+    if has_last and question.always then
+      answer("Always")
+    elseif has_last or #question.options == 0 then
+      write_answer(question, function(text)
+        answer(table.concat(vim.list_extend(lines, { text }), "\n"))
+      end)
+    elseif #lines > 0 then
+      answer(table.concat(lines, "\n"))
     end
   end)
-  for number = 1, math.min(#question.options, MAX_NUMBER_KEY) do
+  for number = 1, math.min(#choices, MAX_NUMBER_KEY) do
     -- A digit does not answer, because it may be the count of a motion such as `10j`.
     map(tostring(number), function()
       vim.fn.cursor(first_option + number - 1, 1)
