@@ -356,10 +356,10 @@ function chunksOf(text, maxBytes) {
   const chunks = [];
   const room = new Uint8Array(Math.min(maxBytes, byteLength(text)));
   for (let rest = text; rest; ) {
-    const { read } = new TextEncoder().encodeInto(rest, room);
-    if (read === 0) throw new Error("there is no room for a character");
-    chunks.push(rest.slice(0, read));
-    rest = rest.slice(read);
+    const { read: read2 } = new TextEncoder().encodeInto(rest, room);
+    if (read2 === 0) throw new Error("there is no room for a character");
+    chunks.push(rest.slice(0, read2));
+    rest = rest.slice(read2);
   }
   return chunks;
 }
@@ -2642,6 +2642,55 @@ var init_keys = __esm({
   }
 });
 
+// plugins/pi/dashboard/typed-answer.ts
+function read(question, typed) {
+  if (question.kind === "several") return readSeveral(question, typed.trim());
+  const index = choiceCalled(question, typed.trim());
+  return index < 0 ? { chosen: [], rest: typed.trim() } : { chosen: [index], rest: "" };
+}
+function replyFor(question, typed) {
+  if (question.options.length === 0) return typed;
+  const { chosen, rest } = read(question, typed);
+  const lines = [...chosen.map((index) => choicesOf2(question)[index]), ...rest ? [rest] : []];
+  return lines.length > 0 && (!rest || question.takes_text) ? lines.join("\n") : void 0;
+}
+function choicesOf2({ options, always }) {
+  return always ? [...options, ALWAYS] : options;
+}
+function choiceCalled(question, typed) {
+  const choices = choicesOf2(question);
+  const readings = [
+    choices.indexOf(typed),
+    choices.findIndex((choice) => choice.trim().toLowerCase() === typed.toLowerCase()),
+    /^\d+$/.test(typed) && Number(typed) <= choices.length ? Number(typed) - 1 : -1
+  ];
+  return readings.find((index) => index >= 0) ?? -1;
+}
+function readSeveral(question, typed) {
+  let reading = { chosen: [], rest: typed };
+  let certain = reading;
+  for (; ; ) {
+    const { chosen, rest } = reading;
+    const ends = [
+      ...question.options.map((option) => option.trim().length),
+      rest.search(/[,\s]|$/)
+    ];
+    const fits3 = (end2) => end2 <= rest.length && /^([,\s]|$)/.test(rest.slice(end2)) && choiceCalled(question, rest.slice(0, end2)) >= 0;
+    const end = Math.max(0, ...ends.filter(fits3));
+    if (end === 0) return certain;
+    const index = choiceCalled(question, rest.slice(0, end));
+    const earlier = chosen.filter((other) => other !== index);
+    reading = { chosen: [...earlier, index], rest: rest.slice(end).replace(/^[,\s]+/, "") };
+    if (/^\s*(,|$)/.test(rest.slice(end))) certain = reading;
+  }
+}
+var init_typed_answer = __esm({
+  "plugins/pi/dashboard/typed-answer.ts"() {
+    "use strict";
+    init_dialogs();
+  }
+});
+
 // plugins/pi/dashboard/answer.ts
 function keyNames(data) {
   if ((0, import_pi_tui6.isKeyRelease)(data)) return [];
@@ -2656,8 +2705,10 @@ var init_answer = __esm({
     "use strict";
     import_pi_tui6 = require("@earendil-works/pi-tui");
     init_keys();
+    init_dialogs();
     init_line();
     init_text_box();
+    init_typed_answer();
     Answer = class {
       question;
       /** Lets a custom dialog tell our keys from those of anyone else. */
@@ -2670,26 +2721,24 @@ var init_answer = __esm({
         this.question = question;
         this.box = new TextBox(question.prefill ?? "", question.options.length > 0 ? void 0 : desk);
       }
-      /** The index of the option that has been typed, or -1. Only a whole option or its number counts. */
-      get chosen() {
-        const { options } = this.question;
-        const typed = this.box.text.trim();
-        const readings = [
-          options.indexOf(typed),
-          options.findIndex((option) => option.trim().toLowerCase() === typed.toLowerCase()),
-          /^\d+$/.test(typed) && Number(typed) <= options.length ? Number(typed) - 1 : -1
-        ];
-        return readings.find((index) => index >= 0) ?? -1;
+      /** What has been typed is more than a choice. */
+      get hasOwnText() {
+        const { options, takes_text = false } = this.question;
+        return (options.length === 0 || takes_text) && read(this.question, this.box.text).rest !== "";
       }
       /** What comes after the question's text: an editor's draft, or the options. */
       static lines(question, answer2, width) {
         const draft = answer2?.box.text ?? question.prefill ?? "";
         if (question.kind === "editor") return wrap2(draft, width, "muted");
-        return question.options.flatMap((option, index) => {
-          const isChosen = index === answer2?.chosen;
+        const { chosen, rest } = answer2 ? read(question, draft) : { chosen: [], rest: "" };
+        const always = question.always ? [`${ALWAYS}: ${question.always}`] : [];
+        const lines = [...question.options, ...always].flatMap((option, index) => {
+          const isChosen = chosen.includes(index);
           const text = `${isChosen ? "\u203A" : " "} ${index + 1}. ${option}`;
           return wrap2(text, width, isChosen ? "accent" : "text", isChosen);
         });
+        if (!question.takes_text || !rest) return lines;
+        return [...lines, ...wrap2(`\u203A Your own answer: ${rest}`, width, "accent", true)];
       }
       /** Returns what to send, if anything. */
       handleInput(data) {
@@ -2703,18 +2752,26 @@ var init_answer = __esm({
         if (kind === "custom") return { keys: isCancel ? ["escape"] : keyNames(data) };
         if (isCancel) return { reply: null };
         if (isSubmit(data)) {
-          const reply = options.length > 0 ? options[this.chosen] : this.box.text;
+          const reply = replyFor(this.question, this.box.text);
           return reply === void 0 ? void 0 : { reply };
         }
-        if (options.length > 0 && (0, import_pi_tui6.matchesKey)(data, "down")) {
-          this.box.text = options[Math.min(this.chosen + 1, options.length - 1)] ?? "";
-        } else if (options.length > 0 && (0, import_pi_tui6.matchesKey)(data, "up")) {
-          this.box.text = options.at(this.chosen < 0 ? -1 : Math.max(this.chosen - 1, 0)) ?? "";
+        const step = Number((0, import_pi_tui6.matchesKey)(data, "down")) - Number((0, import_pi_tui6.matchesKey)(data, "up"));
+        if (options.length > 0 && step !== 0) {
+          if (!this.hasOwnText) this.#moveChoice(step);
         } else {
           const refusal = this.box.handleInput(data);
           if (refusal) this.#onRefusal(refusal);
         }
         return void 0;
+      }
+      /** No arrow reaches `Always`. Of several options, the last one moves, or after a comma a further one. */
+      #moveChoice(step) {
+        const { kind, options } = this.question;
+        const { chosen } = read(this.question, this.box.text);
+        const addsOne = kind === "several" && this.box.text.trimEnd().endsWith(",");
+        const from = (addsOne ? chosen.at(-1) : chosen.pop()) ?? (step > 0 ? -1 : options.length);
+        chosen.push(Math.max(0, Math.min(from + step, options.length - 1)));
+        this.box.text = chosen.map((index) => options[index]).join(", ");
       }
     };
   }
@@ -3003,6 +3060,8 @@ var init_questions = __esm({
       #awaitsQuestion = false;
       /** The text of an answer that was left, for when its question is taken up again. */
       #left;
+      /** The id of the part that follows the one just answered. It is taken up as soon as it is shown. */
+      #nextPart;
       constructor(around) {
         this.#around = around;
       }
@@ -3020,8 +3079,11 @@ var init_questions = __esm({
         const isDropped = (this.isAnswering || !moves) && this.guard.swallowsKey();
         if (isDropped || this.#awaitsQuestion && !leaves) {
           this.#around.picker.showFailure(KEYS_IGNORED);
-        } else if (!this.isAnswering) return false;
-        else if (leaves) this.#stop();
+          return true;
+        }
+        if (leaves || !this.isAnswering) this.#nextPart = void 0;
+        if (!this.isAnswering) return false;
+        if (leaves) this.#stop();
         else if (this.answer) this.#respond(this.answer, this.answer.handleInput(data));
         return true;
       }
@@ -3041,13 +3103,14 @@ var init_questions = __esm({
       }
       onPreview(hasQuestionChanged) {
         if (hasQuestionChanged) this.onChanged();
-        if (!this.#awaitsQuestion) return;
+        const isNextPart = this.#nextPart && this.#nextPart === this.#around.preview.question?.id;
+        if (!this.#awaitsQuestion && (!isNextPart || this.answer)) return;
         this.begin();
         this.guard.raise(true);
       }
       /** Text is kept, and a choice is not, so that no later Enter gives it. */
       #stop() {
-        if (this.answer?.question.options.length === 0 && this.answer.box.text) {
+        if (this.answer?.hasOwnText) {
           this.#left = this.answer;
           this.#around.desk.earlier.push(this.answer.box.text);
         }
@@ -3067,7 +3130,9 @@ var init_questions = __esm({
         const request = { target, question: question.id };
         const stillOpen = "keys" in response ? daemon.request("instances.press", { ...request, ...response, sender }) : daemon.request("instances.answer", { ...request, ...response }).then(() => null);
         if ("reply" in response) this.#stop();
-        stillOpen.then((open2) => open2 || !this.#goOnFrom(target) ? preview.load() : void 0).catch((error) => {
+        const nextPart = this.#nextPart = isRefusal ? void 0 : question.next_part;
+        if (nextPart) this.guard.raise(true);
+        stillOpen.then((open2) => open2 || nextPart || !this.#goOnFrom(target) ? preview.load() : void 0).catch((error) => {
           this.onChanged();
           picker.showFailure(messageOf(error));
         });
@@ -3825,7 +3890,7 @@ function parseCommand(text) {
   const [word = ""] = text.split(/\s/, 1);
   return { name: word.slice(1), args: text.slice(word.length).trim() };
 }
-var MAX_PROMPTS, MAY_YET_RUN_MS, Prompts;
+var MAX_PROMPTS, MAY_YET_RUN_MS, PREVIEW_LENGTH, Prompts;
 var init_prompts = __esm({
   "plugins/runtime/link/prompts.ts"() {
     "use strict";
@@ -3833,6 +3898,7 @@ var init_prompts = __esm({
     init_excerpt();
     MAX_PROMPTS = 100;
     MAY_YET_RUN_MS = 3e4;
+    PREVIEW_LENGTH = 200;
     Prompts = class {
       parts;
       constructor(parts) {
@@ -3873,6 +3939,12 @@ var init_prompts = __esm({
       }
       queued() {
         return this.parts.sent.filter(({ delivery }) => delivery === "queued");
+      }
+      /** The start of each queued prompt, for those who are attached. */
+      previews() {
+        return this.queued().map(({ message: message2, text, steer }) => {
+          return { message: message2, steer, text: text.slice(0, PREVIEW_LENGTH) };
+        });
       }
       /** The queued prompts that the agent has been given, and has not started on. */
       handed() {
@@ -4485,17 +4557,111 @@ var init_answering = __esm({
   }
 });
 
-// plugins/pi/link/chat-updates.ts
-function startOf2(session) {
-  return { session, entry: null, thinking: 0, text: 0, activity: "" };
+// plugins/runtime/restore/comparison.ts
+function reasonToHold({ reach: had, dropped, left_out }, has) {
+  const differences = had ? differencesOf(had, has).filter(([name]) => !dropped.includes(name)) : left_out.map(([flag = ""]) => [flag, `it lacks ${flag}`]);
+  const reasons = differences.map(([, reason]) => reason);
+  return reasons.length > 0 ? `not restored as it was: ${reasons.join("; ")}` : void 0;
 }
-var import_node_crypto, TOOL_TAIL_LENGTH, ChatUpdates;
+function fingerprint(text) {
+  let hash = 0;
+  for (const character of text) {
+    hash = (hash * 257 + (character.codePointAt(0) ?? 0)) % FINGERPRINT_PRIME;
+  }
+  return hash.toString(16).padStart(5, "0");
+}
+function differencesOf(had, has) {
+  const wrappers = had.wrappers.filter((wrapper) => !has.wrappers.includes(wrapper));
+  const sandbox = describeSandbox(had.limits, has.limits);
+  const names = [.../* @__PURE__ */ new Set([...Object.keys(had.choices), ...Object.keys(has.choices)])];
+  const changed = names.filter((name) => had.choices[name] !== has.choices[name]);
+  const telling = changed.includes("model") ? changed.filter(isOwnCause) : changed;
+  return [
+    ...wrappers.map((wrapper) => [wrapper, `it ran under ${wrapper}`]),
+    ...sandbox ? [["sandbox", sandbox]] : [],
+    ...telling.flatMap((name) => {
+      const change = describeChange(name, had.choices[name], has.choices[name]);
+      return change ? [[name, change]] : [];
+    })
+  ];
+}
+function describeSandbox(had, has) {
+  if (!had.every((limit) => has.includes(limit))) return "it lacks its sandbox";
+  const showsFiles = had.some((limit) => limit.startsWith("files "));
+  const isClosed = !showsFiles && had.some((limit) => CLOSED_LIMITS.includes(limit));
+  return isClosed ? "its sandbox does not show whether its rules are the same" : void 0;
+}
+function isOwnCause(name) {
+  return name !== "address" && name !== "account";
+}
+function describeChange(name, had, has) {
+  if (/^[-$]/.test(name)) {
+    if (had === void 0) return `it has ${name}, which it did not have`;
+    return has === void 0 ? `it lacks ${name}` : `${name} has another value`;
+  }
+  if (had === void 0) return void 0;
+  const isNarrower = name === "mode" && MODES.slice(0, Math.max(0, MODES.indexOf(had))).includes(has ?? "");
+  if (isNarrower) return void 0;
+  const isReadable = name === "model" || name === "mode";
+  return isReadable ? `its ${name} was ${had}, and is ${has ?? "unknown"}` : `it has another ${name}`;
+}
+var MODES, CLOSED_LIMITS, FINGERPRINT_PRIME;
+var init_comparison = __esm({
+  "plugins/runtime/restore/comparison.ts"() {
+    "use strict";
+    MODES = ["plan", "dontAsk", "default", "acceptEdits", "auto", "bypassPermissions"];
+    CLOSED_LIMITS = ["privileges", "system calls", "sandbox profile"];
+    FINGERPRINT_PRIME = 1048573;
+  }
+});
+
+// plugins/runtime/link/chat-updates.ts
+function updateSince(after, chat) {
+  const { session } = chat;
+  const given = parseJson(after ?? "");
+  const following = given?.session === session ? chat.entriesAfter(given.entry) : void 0;
+  const start = { session, entry: null, thinking: 0, text: 0, activity: "" };
+  const cursor = given && following ? given : start;
+  const unseen = following ?? chat.entriesAfter(null) ?? [];
+  const count2 = countThatFit(unseen.map(({ message: message2 }) => message2));
+  const messages = unseen.slice(0, count2).flatMap(({ message: message2 }) => message2 ?? []);
+  cursor.entry = unseen[count2 - 1]?.id ?? cursor.entry;
+  if (messages.some(({ role }) => role === "assistant")) {
+    cursor.thinking = 0;
+    cursor.text = 0;
+  }
+  const live = count2 === unseen.length ? advance(cursor, chat) : {};
+  const update = { reset: !following, messages, ...live, cursor: JSON.stringify(cursor) };
+  return update.cursor === after ? null : update;
+}
+function advance(cursor, { draft, activity }) {
+  const thinking = draft.thinking.slice(cursor.thinking);
+  const text = draft.text.slice(cursor.text);
+  cursor.thinking += thinking.length;
+  cursor.text += text.length;
+  const before = cursor.activity;
+  const written = JSON.stringify(activity);
+  cursor.activity = `${written.length} ${fingerprint(written)}`;
+  return {
+    draft: thinking || text ? { thinking, text } : void 0,
+    activity: cursor.activity === before ? void 0 : activity
+  };
+}
 var init_chat_updates = __esm({
+  "plugins/runtime/link/chat-updates.ts"() {
+    "use strict";
+    init_comparison();
+    init_json();
+    init_excerpt();
+  }
+});
+
+// plugins/pi/link/chat-updates.ts
+var TOOL_TAIL_LENGTH, ChatUpdates;
+var init_chat_updates2 = __esm({
   "plugins/pi/link/chat-updates.ts"() {
     "use strict";
-    import_node_crypto = require("node:crypto");
-    init_excerpt();
-    init_json();
+    init_chat_updates();
     init_messages();
     TOOL_TAIL_LENGTH = 4e3;
     ChatUpdates = class {
@@ -4516,45 +4682,22 @@ var init_chat_updates = __esm({
       }
       /** What has happened since the cursor `after`. Returns null if nothing has. */
       since(after, { sessionManager }, current) {
-        const session = sessionManager.getSessionId();
-        const given = parseJson(after ?? "");
-        const seen = given?.session === session ? given : void 0;
-        const isUpToDate = seen?.entry === sessionManager.getLeafId();
-        const branch = isUpToDate ? [] : sessionManager.getBranch();
-        const seenIndex = branch.findIndex(({ id }) => id === seen?.entry);
-        const isOnBranch = isUpToDate || seen?.entry === null || seenIndex >= 0;
-        const cursor = seen && isOnBranch ? seen : startOf2(session);
-        const reset = cursor !== seen;
-        const unseen = branch.slice(seenIndex + 1);
-        const converted = unseen.map(entryToChatMessage);
-        const count2 = countThatFit(converted);
-        const messages = converted.slice(0, count2).flatMap((message2) => message2 ?? []);
-        cursor.entry = unseen[count2 - 1]?.id ?? cursor.entry;
-        if (messages.some(({ role }) => role === "assistant")) {
-          cursor.thinking = 0;
-          cursor.text = 0;
-        }
-        const live = count2 === unseen.length ? this.#advance(cursor, current) : {};
-        const update = { reset, messages, ...live, cursor: JSON.stringify(cursor) };
-        return update.cursor === after ? null : update;
-      }
-      /** Moves the cursor past the draft and the activity, and returns what is new in them. */
-      #advance(cursor, current) {
-        const thinking = this.#draft.thinking.slice(cursor.thinking);
-        const text = this.#draft.text.slice(cursor.text);
-        cursor.thinking += thinking.length;
-        cursor.text += text.length;
         const tools = [...this.#partialResults].map(([call, result]) => {
           const { content = "" } = result ?? {};
           return { call, output: textOf(content).slice(-TOOL_TAIL_LENGTH) };
         });
-        const activity = { ...current, tools };
-        const before = cursor.activity;
-        cursor.activity = (0, import_node_crypto.createHash)("sha256").update(JSON.stringify(activity)).digest("base64");
-        return {
-          draft: thinking || text ? { thinking, text } : void 0,
-          activity: cursor.activity === before ? void 0 : activity
-        };
+        return updateSince(after, {
+          session: sessionManager.getSessionId(),
+          draft: this.#draft,
+          activity: { ...current, tools },
+          entriesAfter(seen) {
+            if (seen === sessionManager.getLeafId()) return [];
+            const branch = sessionManager.getBranch();
+            const at = branch.findIndex(({ id }) => id === seen);
+            if (at < 0 && seen !== null) return void 0;
+            return branch.slice(at + 1).map((entry) => ({ id: entry.id, message: entryToChatMessage(entry) }));
+          }
+        });
       }
     };
   }
@@ -4858,9 +5001,7 @@ function createLink(pi, core, live, dialogs) {
     const hasChanged = () => {
       const { ctx } = live;
       if (!ctx) return true;
-      const queued = prompts.queued().map(({ message: message2, text, steer }) => {
-        return { message: message2, steer, text: text.slice(0, QUEUED_PREVIEW_LENGTH) };
-      });
+      const queued = prompts.previews();
       const dialog = questionIn(dialogs);
       update = updates.since(after, ctx, { working: !ctx.isIdle(), queued, dialog });
       return update !== null;
@@ -4930,7 +5071,7 @@ function questionIn({ current }) {
   if (!current || current.kind === "screen") return void 0;
   return { kind: current.kind, title: current.title || void 0, opened_at: current.openedAt };
 }
-var EFFECT_TIMEOUT_MS, FRAME_MS, POLL_INTERVAL_MS, QUEUED_PREVIEW_LENGTH;
+var EFFECT_TIMEOUT_MS, FRAME_MS, POLL_INTERVAL_MS;
 var init_link = __esm({
   "plugins/pi/link/link.ts"() {
     "use strict";
@@ -4944,13 +5085,12 @@ var init_link = __esm({
     init_shutdown();
     init_answering();
     init_question();
-    init_chat_updates();
+    init_chat_updates2();
     init_pending();
     init_prompts2();
     EFFECT_TIMEOUT_MS = 2500;
     FRAME_MS = 30;
     POLL_INTERVAL_MS = 1e3;
-    QUEUED_PREVIEW_LENGTH = 200;
   }
 });
 
@@ -5373,8 +5513,8 @@ function sessionFilesIn(record) {
   return sessions.map((session) => session?.session_file).filter((path) => typeof path === "string");
 }
 function readRecords(folder) {
-  const read = () => (0, import_node_fs9.readdirSync)(folder).flatMap((name) => readRecord((0, import_node_path12.join)(folder, name)) ?? []);
-  return attempt("claim", read) ?? [];
+  const read2 = () => (0, import_node_fs9.readdirSync)(folder).flatMap((name) => readRecord((0, import_node_path12.join)(folder, name)) ?? []);
+  return attempt("claim", read2) ?? [];
 }
 function readRecord(path) {
   const stats = (0, import_node_fs9.statSync)(path, { throwIfNoEntry: false });
@@ -5668,7 +5808,7 @@ function recipientOf({ provider, baseUrl }) {
   return digest(JSON.stringify([provider, baseUrl, agentDir()]));
 }
 function digest(text) {
-  return (0, import_node_crypto2.createHash)("sha256").update(text).digest("base64url").slice(0, DIGEST_LENGTH);
+  return (0, import_node_crypto.createHash)("sha256").update(text).digest("base64url").slice(0, DIGEST_LENGTH);
 }
 function messagesIn(entries) {
   return (0, import_pi_coding_agent2.convertToLlm)(entries.flatMap(import_pi_coding_agent2.sessionEntryToContextMessages));
@@ -5680,11 +5820,11 @@ function lastReplyOf({ sessionManager }) {
 function notesIn(entries) {
   return storedUnder(SENT_ENTRY, entries).filter(Boolean);
 }
-var import_node_crypto2, import_pi_coding_agent2, SENT_ENTRY, DIGEST_LENGTH, VIRTUAL_API;
+var import_node_crypto, import_pi_coding_agent2, SENT_ENTRY, DIGEST_LENGTH, VIRTUAL_API;
 var init_sent = __esm({
   "plugins/pi/profiles/sent.ts"() {
     "use strict";
-    import_node_crypto2 = require("node:crypto");
+    import_node_crypto = require("node:crypto");
     import_pi_coding_agent2 = require("@earendil-works/pi-coding-agent");
     init_messages();
     init_payload();
@@ -6240,7 +6380,7 @@ function registerTools(tools, core, { kind, profile }) {
       });
       const lines = found.map(({ id, outcome, ended_at, text: text2, snippet }) => {
         const place = snippet ? "(The phrase is in its transcript.) " : "";
-        const preview = place + withoutEnd(text2, PREVIEW_LENGTH);
+        const preview = place + withoutEnd(text2, PREVIEW_LENGTH2);
         return `${id} (${HANDOFF_OUTCOMES[outcome]}, ${new Date(ended_at).toISOString()}): ${preview}`;
       });
       return textResult(lines.join("\n\n") || "No handoff matches.");
@@ -6284,7 +6424,7 @@ async function readTranscript(ctx, path) {
     "Your provider is not known to have had that conversation. Do not read its file unless the user tells you to."
   );
 }
-var import_typebox2, MAX_RESULTS, PREVIEW_LENGTH, SEARCH_TIMEOUT_MS, PAGE_LENGTH;
+var import_typebox2, MAX_RESULTS, PREVIEW_LENGTH2, SEARCH_TIMEOUT_MS, PAGE_LENGTH;
 var init_tools2 = __esm({
   "plugins/pi/profiles/tools.ts"() {
     "use strict";
@@ -6297,7 +6437,7 @@ var init_tools2 = __esm({
     init_sent();
     init_tell();
     MAX_RESULTS = 20;
-    PREVIEW_LENGTH = 300;
+    PREVIEW_LENGTH2 = 300;
     SEARCH_TIMEOUT_MS = 6e4;
     PAGE_LENGTH = 4e4;
   }
@@ -9031,7 +9171,8 @@ var Reporter = class {
     const last_run = this.#lastRunAfter(activity, now);
     const isSameState = status === before.status && (status === "running" || reason === before.reason);
     const isAfterRun = last_run !== before.last_run && !activity.dialog;
-    const continues = isSameState && question === before.question && !isAfterRun;
+    const isSameQuestion = question === before.question || activity.dialog?.isLaterPart;
+    const continues = isSameState && isSameQuestion && !isAfterRun;
     const status_since = continues ? before.status_since : now;
     const tools = activity.work?.tools.map((tool) => tool.name) ?? [];
     this.#workBeganAt = activity.work ? this.#workBeganAt ?? now : void 0;
@@ -10138,60 +10279,7 @@ function registerProfiles(pi, core, names) {
 
 // plugins/pi/restore/hold.ts
 init_error_log();
-
-// plugins/runtime/restore/comparison.ts
-var MODES = ["plan", "dontAsk", "default", "acceptEdits", "auto", "bypassPermissions"];
-var CLOSED_LIMITS = ["privileges", "system calls", "sandbox profile"];
-var FINGERPRINT_PRIME = 1048573;
-function reasonToHold({ reach: had, dropped, left_out }, has) {
-  const differences = had ? differencesOf(had, has).filter(([name]) => !dropped.includes(name)) : left_out.map(([flag = ""]) => [flag, `it lacks ${flag}`]);
-  const reasons = differences.map(([, reason]) => reason);
-  return reasons.length > 0 ? `not restored as it was: ${reasons.join("; ")}` : void 0;
-}
-function fingerprint(text) {
-  let hash = 0;
-  for (const character of text) {
-    hash = (hash * 257 + (character.codePointAt(0) ?? 0)) % FINGERPRINT_PRIME;
-  }
-  return hash.toString(16).padStart(5, "0");
-}
-function differencesOf(had, has) {
-  const wrappers = had.wrappers.filter((wrapper) => !has.wrappers.includes(wrapper));
-  const sandbox = describeSandbox(had.limits, has.limits);
-  const names = [.../* @__PURE__ */ new Set([...Object.keys(had.choices), ...Object.keys(has.choices)])];
-  const changed = names.filter((name) => had.choices[name] !== has.choices[name]);
-  const telling = changed.includes("model") ? changed.filter(isOwnCause) : changed;
-  return [
-    ...wrappers.map((wrapper) => [wrapper, `it ran under ${wrapper}`]),
-    ...sandbox ? [["sandbox", sandbox]] : [],
-    ...telling.flatMap((name) => {
-      const change = describeChange(name, had.choices[name], has.choices[name]);
-      return change ? [[name, change]] : [];
-    })
-  ];
-}
-function describeSandbox(had, has) {
-  if (!had.every((limit) => has.includes(limit))) return "it lacks its sandbox";
-  const showsFiles = had.some((limit) => limit.startsWith("files "));
-  const isClosed = !showsFiles && had.some((limit) => CLOSED_LIMITS.includes(limit));
-  return isClosed ? "its sandbox does not show whether its rules are the same" : void 0;
-}
-function isOwnCause(name) {
-  return name !== "address" && name !== "account";
-}
-function describeChange(name, had, has) {
-  if (/^[-$]/.test(name)) {
-    if (had === void 0) return `it has ${name}, which it did not have`;
-    return has === void 0 ? `it lacks ${name}` : `${name} has another value`;
-  }
-  if (had === void 0) return void 0;
-  const isNarrower = name === "mode" && MODES.slice(0, Math.max(0, MODES.indexOf(had))).includes(has ?? "");
-  if (isNarrower) return void 0;
-  const isReadable = name === "model" || name === "mode";
-  return isReadable ? `its ${name} was ${had}, and is ${has ?? "unknown"}` : `it has another ${name}`;
-}
-
-// plugins/pi/restore/hold.ts
+init_comparison();
 init_hold();
 init_command_line();
 init_notify();
@@ -10199,6 +10287,7 @@ init_agent_sessions();
 init_text();
 
 // plugins/pi/restore/flags.ts
+init_comparison();
 init_secrets();
 var MODEL_OPTIONS = ["--model", "--provider", "--thinking"];
 var THINKING_SUFFIX = /:(off|minimal|low|medium|high|xhigh|max)$/;
@@ -10238,6 +10327,7 @@ var import_pi_coding_agent5 = require("@earendil-works/pi-coding-agent");
 init_host();
 init_error_log();
 init_host2();
+init_comparison();
 init_json();
 var UNSEEN = { variables: [], wrappers: [], limits: ["programs"], choices: {} };
 function processReach(core) {
@@ -10350,7 +10440,7 @@ init_paths();
 init_user_files();
 
 // plugins/pi/restore/entry-file.ts
-var import_node_crypto3 = require("node:crypto");
+var import_node_crypto2 = require("node:crypto");
 var import_node_fs11 = require("node:fs");
 var import_promises10 = require("node:fs/promises");
 var import_node_path15 = require("node:path");
@@ -10359,7 +10449,7 @@ init_error_log();
 init_files();
 var KEY_LENGTH = 16;
 async function writeEntry(home, last, entry, { hasWorked }) {
-  const key = (0, import_node_crypto3.createHash)("sha256").update(entry.session_file).digest("hex").slice(0, KEY_LENGTH);
+  const key = (0, import_node_crypto2.createHash)("sha256").update(entry.session_file).digest("hex").slice(0, KEY_LENGTH);
   const path = (0, import_node_path15.join)(home.state, "restore", `${key}.json`);
   if ((0, import_node_util4.isDeepStrictEqual)(last.entry, entry) && isWrittenBy(path, entry.instance)) return;
   const stored = readJson(path);

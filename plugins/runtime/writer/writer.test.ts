@@ -4,9 +4,9 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { ScriptedHost } from "../../../tests/fixtures/scripted-host.ts";
 import { ErrorLog, errors } from "../error-log.ts";
-import type { SwallowedError } from "../protocol.d.ts";
+import type { ChatMessage, SwallowedError } from "../protocol.d.ts";
 import { IDLE, type Activity } from "../status/activity.ts";
-import { permissionDialog } from "../status/dialogs.ts";
+import { choiceDialog, permissionDialog } from "../status/dialogs.ts";
 import type { LiveRecord } from "../status/record.ts";
 import type { Controls } from "./adapter.ts";
 import { startWriter } from "./writer.ts";
@@ -27,7 +27,13 @@ async function start({ handover = null as object | null, isDaemonUp = true } = {
   host.printed.identify = { home: "/home", record: first, handover, reach: REACH };
   const done: string[] = [];
   const session = { cwd: "/app", session_id: "s", isRestorable: true, choices: { model: "big" } };
-  const agent = { activity: IDLE, draft: "", isBroken: false };
+  const agent = {
+    activity: IDLE,
+    draft: "",
+    isBroken: false,
+    messages: [] as ChatMessage[],
+    readings: 0,
+  };
   const note = (text: string) => Promise.resolve(done.push(text)).then(() => undefined);
   const controls: Controls = {
     name: "parrot",
@@ -36,7 +42,10 @@ async function start({ handover = null as object | null, isDaemonUp = true } = {
     appendToDraft: (text) => note(`draft ${text}`).then(() => true),
     draft: () => agent.draft,
     interrupt: () => note("interrupt"),
-    messages: () => [],
+    messages() {
+      agent.readings += 1;
+      return agent.messages;
+    },
     permit: (question, decision) => note(`permit ${question} ${decision}`),
     choose: (question, answers) => note(`choose ${question} ${JSON.stringify(answers)}`),
     commands: () => Promise.resolve([]),
@@ -127,11 +136,61 @@ test("of two answers one wins, and a late or unfitting one does nothing", async 
   const refusal = async (params: object) =>
     (await answerTo("link.reply", { question: "q", reply: "No", ...params }))?.error?.data.kind;
   assert.equal(await refusal({ reply: "Perhaps" }), "invalid_params");
+  assert.equal(await refusal({ reply: "Always" }), "invalid_params");
   assert.equal(await refusal({ expires_at: 0 }), "timeout");
   const first = await host.ask("link.reply", { question: "q", reply: "Yes" });
   assert.equal(await refusal({}), "not_found");
   await show(AT_WORK);
   assert.deepEqual([first()?.result, done], [{}, ["permit q once"]]);
+});
+
+test("the agent hears of a question's parts with the last, and in the model's own labels", async () => {
+  const { host, show, done, answerTo } = await start();
+  const options = ["a, b", "c\nd", "e"].map((label) => ({ label }));
+  const parts = [
+    { question: "One?", options, takesSeveral: true },
+    { question: "Two?", options, takesSeveral: false, takesText: true },
+  ];
+  const refusal = async (question: string, reply: string) =>
+    (await answerTo("link.reply", { question, reply }))?.error?.data.kind;
+  await show({ ...AT_WORK, dialog: choiceDialog("old", parts) });
+  assert.equal(await refusal("old", "e"), undefined);
+  await show({ ...AT_WORK, dialog: choiceDialog("q", parts) });
+  assert.equal(await refusal("old:2", "e"), "not_found");
+  assert.equal(await refusal("q:2", "e"), "not_found");
+  assert.equal(await refusal("q", "e\nmine"), "invalid_params");
+  assert.equal(await refusal("q", "c<U+000A>d\na, b"), undefined);
+  assert.equal(await refusal("q", "e"), "not_found");
+  assert.deepEqual([await refusal("q:2", " "), done], ["invalid_params", []]);
+  await host.ask("link.reply", { question: "q:2", reply: "e\nmine" });
+  assert.deepEqual(done, [`choose q ${JSON.stringify([["a, b", "c\nd"], ["e\nmine"]])}`]);
+});
+
+test("the messages are read only for a viewer, and not again as the model writes on", async () => {
+  const { host, agent, show, answerTo } = await start();
+  const writing = (text: string) => show({ ...IDLE, work: { kind: "model", tools: [], text } });
+  agent.messages = [{ role: "user", at: 0, text: "go" }];
+  await writing("He");
+  assert.equal(agent.readings, 0);
+
+  let update = (await answerTo("link.follow"))?.result;
+  assert.deepEqual([update?.reset, update?.draft], [true, { thinking: "", text: "He" }]);
+  async function next(change: Promise<void>) {
+    await change;
+    const answer = await host.ask("link.follow", { after: update?.cursor });
+    await host.pass(200);
+    update = answer()?.result;
+    return [update?.reset, (update?.messages as unknown[]).length, update?.draft];
+  }
+  assert.deepEqual(await next(writing("Hell")), [false, 0, { thinking: "", text: "ll" }]);
+  const { readings } = agent;
+  assert.deepEqual(await next(writing("Hello")), [false, 0, { thinking: "", text: "o" }]);
+  assert.equal(agent.readings, readings);
+  agent.messages.push({ role: "assistant", at: 0, text: "Hello" });
+  assert.deepEqual(await next(show(ended("Hello"))), [false, 1, undefined]);
+
+  await host.pass(10_000);
+  assert.equal(agent.readings, readings + 1);
 });
 
 test("a close is refused for work or a draft, and a forced one says what is lost", async () => {

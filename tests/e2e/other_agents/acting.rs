@@ -72,7 +72,7 @@ fn start_in_a_worktree(sandbox: &Sandbox, kind: Kind) -> Agent {
     let row =
         sandbox.pictl(["new", "--agent", kind.name(), "-w", "fix", "--name", "mine", "--json", "first-task"]).json();
     assert_eq!((&row["agent"], &row["launch"]["base"]), (&json!(kind.name()), &json!("main")));
-    let verbs = ["jump", "wait", "send", "interrupt", "read", "answer", "diff", "rename", "close"];
+    let verbs = ["jump", "wait", "send", "interrupt", "read", "answer", "attach", "diff", "rename", "close"];
     assert_eq!(row["can"], json!(verbs));
     let agent = sandbox.agent_of(kind, &row);
     first.wait_reached();
@@ -93,8 +93,6 @@ fn send_and_read(agent: &Agent) {
     let chat = agent.pictl("read", &["--last", "4"]).success().stdout;
     assert!(chat.starts_with("> first-task\n\nreleased\n\n> two\n"), "{chat}");
 
-    let title = agent.kind.title();
-    assert_fails(&agent.pictl("attach", &[]), 1, &format!("attach does not work on that {title}: its plugin"));
     let command = agent.pictl("send", &["--wait", "/exit"]);
     match agent.kind {
         Kind::Claude => assert_fails(&command, 1, "that Claude Code did not take the prompt: it takes none"),

@@ -77,7 +77,6 @@ fn answer_from_another_machine(far: &Sandbox, agents: &[Agent]) {
         near.pictl(["wait", id]).success();
         assert!(far.path(format!("home/app/by-{name}")).exists());
         assert_eq!(near.pictl(["send", id, "--wait", "from afar"]).success().stdout, "echo: from afar\n");
-        assert_fails(&near.pictl(["attach", id]), 1, agent.kind.title());
     }
 }
 

@@ -7,6 +7,7 @@ use pictl_protocol::home::Home;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::Snapshot;
 use pictl_protocol::status::Reason;
+use pictl_protocol::time::Timestamp;
 
 use super::Finding;
 use super::Level::{Failure, Ok as Fine, Warning};
@@ -59,8 +60,18 @@ fn why_behind(agent: Agent, row: &Instance) -> Obstacle {
     if let Some(flag) = obstacles::in_arguments(agent, arguments.get(1..).unwrap_or_default()) {
         return because(&format!("was started with `{flag}`, and so loads no plugin"), "start it without that");
     }
-    if Installation::locate(agent).and_then(|copy| copy.condition()).ok() != Some(Condition::Current) {
+    let installation = Installation::locate(agent).ok();
+    if let Some(Obstacle { cause, fix }) = installation.as_ref().and_then(obstacles::in_settings) {
+        return because(&format!("loads no plugin: {cause}"), &format!("{fix}, then restart it"));
+    }
+    if installation.and_then(|copy| copy.condition().ok()) != Some(Condition::Current) {
         return because("lacks this version of the plugin", &format!("{}, then restart it", set_up(agent)));
+    }
+    if row.extension_version.is_some() {
+        return because("was started before the plugin was renewed", "restart it");
+    }
+    if row.may_be_loading(Timestamp::now()) {
+        return because("has only just started", "wait, and answer any question in its pane");
     }
     let fix = "mend any failure above, and answer any question in its pane, such as whether to trust the folder; \
         otherwise restart it";
