@@ -4637,17 +4637,18 @@ function choiceDialog(id, choices, answers = []) {
     ({ label, description }) => description ? `${label}: ${description}` : []
   );
   const options = optionsOf(choice);
+  const idOf = (part) => part === 0 ? id : `${id}:${part + 1}`;
   const question = {
-    id: at === 0 ? id : `${id}:${at + 1}`,
+    id: idOf(at),
     kind: options.length === 0 ? "input" : choice.takesSeveral ? "several" : "select",
     text: revealHidden(
       [title, ...described, ...others.length > 0 ? ["", ...others, ""] : []].join("\n")
     ),
     options,
     ...choice.takesText && options.length > 0 && { takes_text: true },
-    ...at + 1 < choices.length && { has_next_part: true }
+    ...at + 1 < choices.length && { next_part: idOf(at + 1) }
   };
-  return { ...withinLimit(title, question), choices };
+  return { ...withinLimit(title, question), choices, isLaterPart: at > 0 };
 }
 function fits({ kind, options, always, takes_text }, reply) {
   if (kind !== "confirm" && kind !== "select" && kind !== "several") return true;
@@ -4926,6 +4927,7 @@ function checkNotExpired(expiresAt, subject) {
 // plugins/runtime/link/prompts.ts
 var MAX_PROMPTS = 100;
 var MAY_YET_RUN_MS = 3e4;
+var PREVIEW_LENGTH = 200;
 function outstanding(sent, now) {
   const mayYetRun = ({ delivery, refusal, handedAt = 0 }) => delivery === "unconfirmed" && !refusal && now - handedAt < MAY_YET_RUN_MS;
   return sent.filter((prompt) => prompt.delivery === "queued" || mayYetRun(prompt));
@@ -4979,6 +4981,12 @@ var Prompts = class {
   }
   queued() {
     return this.parts.sent.filter(({ delivery }) => delivery === "queued");
+  }
+  /** The start of each queued prompt, for those who are attached. */
+  previews() {
+    return this.queued().map(({ message, text, steer }) => {
+      return { message, steer, text: text.slice(0, PREVIEW_LENGTH) };
+    });
   }
   /** The queued prompts that the agent has been given, and has not started on. */
   handed() {
@@ -5304,7 +5312,8 @@ var Reporter = class {
     const last_run = this.#lastRunAfter(activity, now);
     const isSameState = status === before.status && (status === "running" || reason === before.reason);
     const isAfterRun = last_run !== before.last_run && !activity.dialog;
-    const continues = isSameState && question === before.question && !isAfterRun;
+    const isSameQuestion = question === before.question || activity.dialog?.isLaterPart;
+    const continues = isSameState && isSameQuestion && !isAfterRun;
     const status_since = continues ? before.status_since : now;
     const tools = activity.work?.tools.map((tool) => tool.name) ?? [];
     this.#workBeganAt = activity.work ? this.#workBeganAt ?? now : void 0;
@@ -5836,8 +5845,163 @@ function checkRestore(host, controls, ofProcess, handover) {
   return { hold, reachIn, apply };
 }
 
+// plugins/runtime/link/chat-updates.ts
+function updateSince(after, chat) {
+  const { session } = chat;
+  const given = parseJson(after ?? "");
+  const following = given?.session === session ? chat.entriesAfter(given.entry) : void 0;
+  const start = { session, entry: null, thinking: 0, text: 0, activity: "" };
+  const cursor = given && following ? given : start;
+  const unseen = following ?? chat.entriesAfter(null) ?? [];
+  const count = countThatFit(unseen.map(({ message }) => message));
+  const messages = unseen.slice(0, count).flatMap(({ message }) => message ?? []);
+  cursor.entry = unseen[count - 1]?.id ?? cursor.entry;
+  if (messages.some(({ role: role2 }) => role2 === "assistant")) {
+    cursor.thinking = 0;
+    cursor.text = 0;
+  }
+  const live = count === unseen.length ? advance(cursor, chat) : {};
+  const update = { reset: !following, messages, ...live, cursor: JSON.stringify(cursor) };
+  return update.cursor === after ? null : update;
+}
+function advance(cursor, { draft, activity }) {
+  const thinking = draft.thinking.slice(cursor.thinking);
+  const text = draft.text.slice(cursor.text);
+  cursor.thinking += thinking.length;
+  cursor.text += text.length;
+  const before = cursor.activity;
+  const written = JSON.stringify(activity);
+  cursor.activity = `${written.length} ${fingerprint(written)}`;
+  return {
+    draft: thinking || text ? { thinking, text } : void 0,
+    activity: cursor.activity === before ? void 0 : activity
+  };
+}
+
+// plugins/runtime/writer/transcript.ts
+var MAX_ENTRIES = 1e3;
+var Transcript = class {
+  /** Changes when the viewers have to start over. */
+  name = crypto.randomUUID();
+  draft = "";
+  #entries = [];
+  #count = 0;
+  /** A key for each text, call and result of the messages that were last given. */
+  #keys = [];
+  #session;
+  entriesAfter(id) {
+    const at = this.#entries.findIndex((entry) => entry.id === id);
+    return at < 0 && id !== null ? void 0 : this.#entries.slice(at + 1);
+  }
+  /** `latest` may have lost messages at its start. If it has lost its end, as by an undo, all starts over. */
+  follow(session, latest) {
+    const known = this.#keys;
+    const keys = [];
+    let passed = 0;
+    const isNew = (key) => {
+      keys.push(key);
+      const at = known.indexOf(key, passed);
+      passed = Math.max(passed, at + 1);
+      return at < 0;
+    };
+    const added = latest.flatMap((message) => newPartOf(message, isNew) ?? []);
+    if (known.length > 0 && (passed < known.length || session !== this.#session)) {
+      this.name = crypto.randomUUID();
+      [this.#entries, this.#keys, this.draft] = [[], [], ""];
+      return this.follow(session, latest);
+    }
+    [this.#keys, this.#session] = [keys, session];
+    const entries = added.map((message) => ({ id: String(++this.#count), message }));
+    this.#entries = [...this.#entries, ...entries].slice(-MAX_ENTRIES);
+    if (added.some(({ role: role2 }) => role2 === "assistant")) this.draft = "";
+  }
+  /** A viewer cannot take back what it has shown, so a draft only grows until it has become a message. */
+  write(text) {
+    const last = this.#entries.findLast(({ message }) => message.role !== "tool")?.message;
+    const isFinished = last?.role === "assistant" && last.text.startsWith(text.trimEnd());
+    if (!isFinished && text.startsWith(this.draft)) this.draft = withinTextLimit(text).text;
+  }
+};
+function newPartOf(message, isNew) {
+  const { role: role2, at, text, call, calls = [] } = message;
+  const key = call ? `result ${call}` : `${role2} ${at} ${text}`;
+  const hasNewText = (text !== "" || calls.length === 0) && isNew(key);
+  const newCalls = calls.filter(({ id }) => isNew(`call ${id}`));
+  if (!hasNewText && newCalls.length === 0) return void 0;
+  const shown = withinTextLimit(hasNewText ? text : "");
+  return { ...message, ...shown, truncated: shown.truncated || message.truncated, calls: newCalls };
+}
+
+// plugins/runtime/writer/viewers.ts
+var MESSAGES_FOLLOWED = 200;
+var FRAME_MS = 100;
+var FORGET_AFTER_MS = 3 * LONG_POLL_MS;
+var Viewers = class {
+  #parts;
+  #prompts;
+  #look;
+  #transcript;
+  #cancelForgetting;
+  /** The one reading of the messages that is under way. */
+  #reading;
+  #isStale = true;
+  #written = "";
+  constructor(parts, prompts, look) {
+    this.#parts = parts;
+    this.#prompts = prompts;
+    this.#look = look;
+  }
+  /** Any state that the writer is shown may come with new messages, unless the model has only written on. */
+  onShown({ activity }) {
+    if (!this.#transcript) return;
+    const written = activity.work?.text ?? "";
+    this.#isStale ||= this.#written === "" || written.length <= this.#written.length;
+    this.#written = written;
+  }
+  async follow({ after }) {
+    const { clock, changed, agent } = this.#parts;
+    this.#isStale ||= !this.#transcript;
+    const transcript = this.#transcript ??= new Transcript();
+    this.#cancelForgetting?.();
+    this.#cancelForgetting = clock.after(FORGET_AFTER_MS, () => {
+      [this.#transcript, this.#written] = [void 0, ""];
+    });
+    const deadline = clock.now() + LONG_POLL_MS;
+    while (clock.now() < deadline) {
+      if (after) await sleep(clock, FRAME_MS);
+      const activity = this.#activity();
+      await (this.#reading ??= this.#read(transcript).finally(() => this.#reading = void 0));
+      const update = updateSince(after, {
+        session: transcript.name,
+        entriesAfter: (id) => transcript.entriesAfter(id),
+        draft: { thinking: "", text: transcript.draft },
+        activity
+      });
+      if (update) return update;
+      await changed.waitUntil(() => this.#isStale || agent.isWorking(), deadline - clock.now());
+    }
+    return null;
+  }
+  /** The draft is taken first, so that it is never ahead of the messages before it. */
+  async #read(transcript) {
+    const { activity, session } = this.#look();
+    if (this.#isStale) {
+      this.#isStale = false;
+      transcript.follow(session.session_id, await this.#parts.agent.messages(MESSAGES_FOLLOWED));
+    }
+    transcript.write(activity.work?.text ?? "");
+  }
+  #activity() {
+    const { agent, reporter } = this.#parts;
+    const kind = agent.question()?.kind;
+    const title = reporter.activity.dialog?.summary;
+    const dialog = kind && { kind, title, opened_at: reporter.record.status_since };
+    return { working: agent.isWorking(), queued: this.#prompts.previews(), dialog, tools: [] };
+  }
+};
+
 // plugins/runtime/writer/writer.ts
-var VERBS = ["send", "interrupt", "read", "answer", "diff", "rename", "close"];
+var VERBS = ["send", "interrupt", "read", "answer", "attach", "diff", "rename", "close"];
 var EFFECT_TIMEOUT_MS = 6e3;
 async function startWriter(host, controls, look) {
   return writeAs(await identify(host, controls.name), host, controls, look);
@@ -5878,6 +6042,7 @@ function writeAs({ home, record, handover, reach }, host, controls, look) {
   const parts = { clock: host, agent, reporter, changed, hold, sent: [], closing: {} };
   const prompts = new SubmittedPrompts(parts, controls);
   const handlers = new LinkHandlers(parts, prompts);
+  const viewers = new Viewers(parts, prompts, look);
   const counter = followCheckout(host, reporter, handover?.from);
   const entry = keepEntry(host, reporter, prompts, restored);
   function show(state) {
@@ -5891,6 +6056,7 @@ function writeAs({ home, record, handover, reach }, host, controls, look) {
       ...described,
       ...state.process,
       can: activity.unknownBecause ? [] : verbs,
+      names_window: !activity.unknownBecause && !activity.isStarting,
       held: hold.isHeld || void 0,
       embedded: Array.from({ length: activity.subagents }, () => ({ running: true }))
     });
@@ -5904,6 +6070,7 @@ function writeAs({ home, record, handover, reach }, host, controls, look) {
     const sessionBefore = before.session.session_id;
     if (sessionBefore && session_id !== sessionBefore) prompts.withdrawQueued();
     prompts.deliverNext();
+    viewers.onShown(shown);
     changed.emit();
   }
   async function stop(how) {
@@ -5916,6 +6083,7 @@ function writeAs({ home, record, handover, reach }, host, controls, look) {
   }
   answerLink(daemon, () => handlers);
   daemon.onRequest("link.pending", () => agent.pending());
+  daemon.onRequest("link.follow", (request) => viewers.follow(request));
   daemon.onRequest("link.base", (request) => counter.answer(request));
   daemon.onRequest("link.begin", ({ launch: launch2, prompt }) => {
     if (!reporter.record.launch) {
