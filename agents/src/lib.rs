@@ -15,6 +15,8 @@ pub mod pi;
 pub mod reach;
 pub mod sessions;
 
+use std::path::PathBuf;
+
 use pictl_os::process::Program;
 use pictl_protocol::agent::{AgentKind, Verb};
 use pictl_protocol::instance::Instance;
@@ -43,6 +45,11 @@ macro_rules! agents {
             /// The daemon never calls this, and so is linked without the plugins' files.
             pub fn driver(self) -> &'static dyn Driver {
                 match self { $(Self::$agent => &$module::$agent),* }
+            }
+
+            /// The client never calls this, and so is linked without SQLite.
+            pub fn sessions(self) -> Option<&'static dyn SessionStore> {
+                match self { $(Self::$agent => $module::SESSIONS),* }
             }
         }
     };
@@ -78,7 +85,10 @@ pub struct About {
     pub reports_repository: bool,
     /// A session is known by its file, which the daemon grants to one process. Otherwise it is known by its id.
     pub claims_session_files: bool,
-    pub sessions: Option<&'static dyn SessionStore>,
+    /// Finds the folder or the file in which it keeps its sessions. `None` if a request names that in another way.
+    pub sessions_place: Option<fn() -> anyhow::Result<PathBuf>>,
+    /// Told to open a session that it does not have, it may begin an empty one under that id.
+    pub makes_missing_session: bool,
     /// The variable that moves the sessions to another folder.
     pub sessions_variable: &'static str,
     /// Variables that the agent sets for its commands, and that no person's terminal has.
@@ -124,7 +134,8 @@ impl About {
         links_through_child: true,
         reports_repository: false,
         claims_session_files: false,
-        sessions: None,
+        sessions_place: None,
+        makes_missing_session: false,
         sessions_variable: "",
         marks: "",
         weak_marks: "",

@@ -1,13 +1,17 @@
-//! Saved sessions: 1,000 of 200 kB, and ten times as many.
+//! Saved sessions: 1,000 of 200 kB of each agent that has lines of JSON, and ten times as many of Pi's.
 
 use crate::measure::{interleave, report, time};
 use crate::support::sandbox::REPOSITORY;
+use crate::support::saved::{CLAUDES, CODEXS, CODEXS_FILE};
 use crate::support::*;
 
 /// Said in the oldest session only, so that a search reads everything.
 pub const RARE: &str = "quixotic zeppelin";
 const WORDS: &str = "the request fails when upload retry cache token handler test module should return error value \
                      function because config query index server client buffer queue zone parse quickly";
+/// In the fixtures, this stands for each of the agent's own texts.
+const FILLER: &str = "hiddenprompt filler";
+const SESSION_BYTES: usize = 200_000;
 const PI_LIST: &str = r#"const { SessionManager } = await import("@earendil-works/pi-coding-agent");
     const start = performance.now();
     const sessions = await SessionManager.list(process.argv[1]);
@@ -42,6 +46,38 @@ pub fn run() {
     let [smaller, larger] = [1000, 10_000].map(measure);
     for (at, name) in ["first page", "full search"].into_iter().enumerate() {
         report(&format!("{name} of 10,000 sessions"), "ms", larger[at], ("of 1,000", smaller[at]), Some(10.0));
+    }
+    measure_another("claude", &format!("{CLAUDES}.jsonl"), CLAUDES);
+    measure_another("codex", CODEXS_FILE, CODEXS);
+}
+
+/// Each file is one that the real agent wrote, with its own texts filled up again. Little of it is conversation.
+fn measure_another(agent: &str, file_name: &str, id: &str) {
+    let sandbox = Sandbox::bare();
+    let text = sandbox.saved_text(&format!("{agent}/{file_name}"), "app");
+    let sentence = format!(r#"{WORDS} \"hiddenprompt\".\n"#);
+    let filler_bytes = (SESSION_BYTES - text.len()) / text.matches(FILLER).count();
+    let text = text.replace(FILLER, &sentence.repeat(filler_bytes.div_ceil(sentence.len())));
+    let folder = match agent {
+        "claude" => sandbox.claudes_folder_of("app"),
+        _ => sandbox.path("home/.codex/sessions/2027/01/01"),
+    };
+    for n in 0..1000 {
+        let own_id = format!("{n:08}{}", &id[8..]);
+        sandbox.write(folder.join(file_name.replace(id, &own_id)), text.replace(id, &own_id));
+    }
+    sandbox.mark_as_set_up(agent);
+    rustix::fs::sync();
+    let count = |word| sandbox.pictl(["sessions", word, "--json"]).json().as_array().unwrap().len();
+    assert_eq!(["trimmed", "quixotic", "hiddenprompt"].map(count), [1000, 0, 0]);
+
+    // With -l, ripgrep would leave each file at its first system prompt, and find no conversation.
+    for (what, word) in [("an absent word", "quixotic"), ("a word of every system prompt", "hiddenprompt")] {
+        let mut pictl = || time(sandbox.command(program("pictl")).args(["sessions", word, "--json"]));
+        let mut ripgrep = || time(sandbox.command("rg").args(["-i", "-c", "-F", word]).arg(&folder));
+        let [ours, greps] = interleave(31, [&mut pictl, &mut ripgrep]);
+        let name = format!("{what} in {} MB of {agent}'s", text.len() / 1000);
+        report(&name, "ms", ours.median(), ("ripgrep", greps.median()), Some(1.5));
     }
 }
 

@@ -66,7 +66,7 @@ export type Reason =
   | "starting"
   | "no_extension"
   | "other";
-export type Damage = "empty" | "no_header" | "broken_header" | "unreadable";
+export type Damage = "empty" | "no_header" | "broken_header" | "unrecognised" | "unreadable";
 export type Damage1 = string;
 /**
  * A command's keys, such as `ctrl+r`, `alt+d`, `shift+up`, `f2`, `enter` or `r`.
@@ -1764,9 +1764,13 @@ export interface Holder {
   pid: number;
 }
 /**
- * One session file. What cannot be read is null.
+ * One session. What cannot be read is null.
  */
 export interface SavedSession {
+  /**
+   * Whose conversation it is.
+   */
+  agent?: string;
   /**
    * The project in its header.
    */
@@ -1780,7 +1784,7 @@ export interface SavedSession {
    */
   flaw?: (Damage & Damage1) | null;
   /**
-   * The Pi that has it open, as a target: its id, or its pid if it has no row yet.
+   * The agent that has it open, as a target: its id, or its pid if it has no row yet.
    */
   held_by?: InstanceId | null;
   /**
@@ -1800,11 +1804,15 @@ export interface SavedSession {
    */
   name?: string | null;
   /**
-   * The file.
+   * The file. All of OpenCode's sessions are in one.
    */
   path: string;
   /**
-   * In bytes.
+   * The only major release of its agent that has it.
+   */
+  release?: number | null;
+  /**
+   * In bytes; 0 if it has no file of its own.
    */
   size: number;
   /**
@@ -5744,6 +5752,12 @@ export interface CleanTrees {
    */
   cwd: string;
   /**
+   * The other agents whose sessions are listed and found too. No other method looks at them.
+   */
+  places?: {
+    [k: string]: string;
+  } | null;
+  /**
    * Where sessions are, if not in the agent directory's folder for this project.
    */
   session_dir?: string | null;
@@ -5804,6 +5818,10 @@ export interface Kept {
  */
 export interface FindSession {
   /**
+   * With this, `session` is the whole id of one of that agent's, which need not be listed. Not for Pi.
+   */
+  agent?: AgentKind | null;
+  /**
    * Pi's agent directory; by default `~/.pi/agent`.
    */
   agent_dir?: string | null;
@@ -5811,6 +5829,12 @@ export interface FindSession {
    * The project: a folder's real path.
    */
   cwd: string;
+  /**
+   * The other agents whose sessions are listed and found too. No other method looks at them.
+   */
+  places?: {
+    [k: string]: string;
+  } | null;
   /**
    * An absolute path; a rank in this project, of up to three digits; or an id, its start or a whole name, in any project.
    */
@@ -5824,6 +5848,10 @@ export interface FindSession {
  * Lists saved sessions, last changed first.
  */
 export interface ListSessions {
+  /**
+   * Only this agent's.
+   */
+  agent?: AgentKind | null;
   /**
    * Pi's agent directory; by default `~/.pi/agent`.
    */
@@ -5848,6 +5876,12 @@ export interface ListSessions {
    * More projects to list with `cwd`, such as its repository's worktrees.
    */
   other_cwds?: string[] | null;
+  /**
+   * The other agents whose sessions are listed and found too. No other method looks at them.
+   */
+  places?: {
+    [k: string]: string;
+  } | null;
   /**
    * Only those with this text, in any case, in their name or in what the user or the model said.
    */
@@ -5877,6 +5911,10 @@ export interface SessionPage {
    * A higher limit would give more.
    */
   more: boolean;
+  /**
+   * What has been passed over, and why.
+   */
+  problems?: string[];
   /**
    * Last changed first.
    */
@@ -5937,6 +5975,12 @@ export interface PickSession {
    */
   cwd: string;
   /**
+   * The other agents whose sessions are listed and found too. No other method looks at them.
+   */
+  places?: {
+    [k: string]: string;
+  } | null;
+  /**
    * Where sessions are, if not in the agent directory's folder for this project.
    */
   session_dir?: string | null;
@@ -5956,9 +6000,13 @@ export interface Picked {
   total: number;
 }
 /**
- * One session file. What cannot be read is null.
+ * One session. What cannot be read is null.
  */
 export interface SavedSession1 {
+  /**
+   * Whose conversation it is.
+   */
+  agent?: string;
   /**
    * The project in its header.
    */
@@ -5972,7 +6020,7 @@ export interface SavedSession1 {
    */
   flaw?: (Damage & Damage1) | null;
   /**
-   * The Pi that has it open, as a target: its id, or its pid if it has no row yet.
+   * The agent that has it open, as a target: its id, or its pid if it has no row yet.
    */
   held_by?: InstanceId | null;
   /**
@@ -5992,11 +6040,15 @@ export interface SavedSession1 {
    */
   name?: string | null;
   /**
-   * The file.
+   * The file. All of OpenCode's sessions are in one.
    */
   path: string;
   /**
-   * In bytes.
+   * The only major release of its agent that has it.
+   */
+  release?: number | null;
+  /**
+   * In bytes; 0 if it has no file of its own.
    */
   size: number;
   /**
@@ -6005,9 +6057,17 @@ export interface SavedSession1 {
   snippet?: string | null;
 }
 /**
- * Reads the end of a saved conversation, on the branch that Pi would open.
+ * Reads the end of a saved conversation, on the branch that its agent would open.
  */
 export interface PreviewSession {
+  /**
+   * By default Pi.
+   */
+  agent?: AgentKind | null;
+  /**
+   * Needed if the file has several sessions.
+   */
+  id?: string | null;
   /**
    * The file.
    */
@@ -6064,6 +6124,12 @@ export interface TidyForks {
    */
   only?: string[] | null;
   /**
+   * The other agents whose sessions are listed and found too. No other method looks at them.
+   */
+  places?: {
+    [k: string]: string;
+  } | null;
+  /**
    * Where sessions are, if not in the agent directory's folder for this project.
    */
   session_dir?: string | null;
@@ -6093,6 +6159,12 @@ export interface ListTrees {
    * The project: a folder's real path.
    */
   cwd: string;
+  /**
+   * The other agents whose sessions are listed and found too. No other method looks at them.
+   */
+  places?: {
+    [k: string]: string;
+  } | null;
   /**
    * Where sessions are, if not in the agent directory's folder for this project.
    */
@@ -6463,6 +6535,12 @@ export interface ReadTask {
    * How many messages to give. Without it, the last answer alone.
    */
   last?: number | null;
+  /**
+   * Where the caller's agents keep their sessions; by default, where they did at their set-up.
+   */
+  places?: {
+    [k: string]: string;
+  } | null;
   /**
    * An id, four or more of its first characters, a pane id, a pid, or text. To send, answer, interrupt or rename,
    * text must be a whole name.

@@ -107,6 +107,11 @@ impl Home {
         self.agents().join(name)
     }
 
+    /// The file with the path at which an agent kept its sessions when it was set up.
+    pub fn sessions_note(&self, name: &str) -> PathBuf {
+        self.agents().join(format!("{name}.sessions"))
+    }
+
     /// The file that the [writer](crate::shared_writer) of an agent's shared server keeps locked.
     pub fn writer_lock(&self, name: &str) -> PathBuf {
         self.state().join(format!("{name}-writer.lock"))

@@ -1,5 +1,8 @@
 //! Claude Code.
 
+mod session_line;
+pub(crate) mod sessions;
+
 use std::path::PathBuf;
 
 use include_dir::{Dir, include_dir};
@@ -11,12 +14,14 @@ use semver::Version;
 use crate::About;
 use crate::driver::{Driver, Plugin, Resumption, StoredFlag, folder_named_by, with_runtime};
 use crate::flags::Flags;
+use crate::sessions::SessionStore;
 
 pub const ABOUT: About = About {
     name: "claude",
     // The npm package gives the program the second name.
     process_names: "claude claude.exe",
     has_plugin: true,
+    sessions_place: Some(settings_folder),
     sessions_variable: "CLAUDE_CONFIG_DIR",
     marks: "CLAUDE_PID",
     weak_marks: "CLAUDECODE",
@@ -29,6 +34,8 @@ pub const ABOUT: About = About {
     name_option: Some("--name"),
     ..About::ANY
 };
+
+pub const SESSIONS: Option<&dyn SessionStore> = Some(&sessions::Sessions);
 
 const FLAGS: Flags = Flags {
     switches: "--restricted --strict-mcp-config --disable-slash-commands --no-chrome --verbose --ax-screen-reader",
@@ -56,7 +63,7 @@ pub struct Claude;
 
 impl Driver for Claude {
     fn settings_folder(&self) -> anyhow::Result<PathBuf> {
-        folder_named_by("CLAUDE_CONFIG_DIR", "~/.claude")
+        settings_folder()
     }
 
     fn models(&self, _: Vec<String>) -> Vec<String> {
@@ -101,4 +108,8 @@ impl Driver for Claude {
     fn resumption(&self, entry: &RestoreEntry) -> Option<anyhow::Result<Resumption>> {
         Some(Resumption::by_id("--resume", entry))
     }
+}
+
+fn settings_folder() -> anyhow::Result<PathBuf> {
+    folder_named_by("CLAUDE_CONFIG_DIR", "~/.claude")
 }

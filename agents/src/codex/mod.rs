@@ -1,5 +1,7 @@
 //! Codex. It has no plugins that could tell its status, so pictl's is a program that talks to its app-server.
 
+pub(crate) mod sessions;
+
 use std::path::PathBuf;
 
 use pictl_protocol::VERSION;
@@ -10,6 +12,7 @@ use semver::Version;
 
 use crate::driver::{Driver, Plugin, Resumption, StoredFlag, folder_named_by, session_id};
 use crate::flags::Flags;
+use crate::sessions::SessionStore;
 use crate::{About, Launcher};
 
 pub const ABOUT: About = About {
@@ -18,6 +21,7 @@ pub const ABOUT: About = About {
     has_plugin: true,
     launcher: Some(LAUNCHER),
     shared_socket: Some("app-server-control/app-server-control.sock"),
+    sessions_place: Some(settings_folder),
     sessions_variable: "CODEX_HOME",
     marks: "CODEX_THREAD_ID",
     command_variables: "CODEX_CI CODEX_SESSION_ID CODEX_VERSION CODEX_TOOL_CALL_* CODEX_SANDBOX* \
@@ -32,6 +36,8 @@ const LAUNCHER: Launcher = Launcher {
     // A terminal that is given a server refuses these, or passes only a part of a profile on to it.
     unfit_options: "--profile -p* --add-dir --worktree --oss --local-provider --no-daemon --remote --cloud",
 };
+
+pub const SESSIONS: Option<&dyn SessionStore> = Some(&sessions::Sessions);
 
 const FLAGS: Flags = Flags {
     switches: "--search --no-alt-screen --strict-config",
@@ -54,7 +60,7 @@ pub struct Codex;
 
 impl Driver for Codex {
     fn settings_folder(&self) -> anyhow::Result<PathBuf> {
-        folder_named_by("CODEX_HOME", "~/.codex")
+        settings_folder()
     }
 
     fn plugin(&self, pictl: &str) -> Option<Plugin> {
@@ -98,4 +104,8 @@ impl Driver for Codex {
 /// A dash at the start of an id would make a flag of it.
 fn opening(id: &str) -> Vec<String> {
     vec!["resume".into(), id.trim_start_matches('-').into()]
+}
+
+fn settings_folder() -> anyhow::Result<PathBuf> {
+    folder_named_by("CODEX_HOME", "~/.codex")
 }

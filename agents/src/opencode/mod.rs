@@ -1,5 +1,10 @@
 //! OpenCode, in both of its releases. Set-up installs the plugin of each, so an upgrade needs no other.
 
+mod conversation;
+mod database;
+mod sessions;
+pub(crate) mod tables;
+
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
@@ -14,12 +19,15 @@ use crate::driver::{
     Driver, Entrance, Invocation, Plugin, PluginList, Resumption, StoredFlag, folder_named_by, version_of, with_runtime,
 };
 use crate::flags::Flags;
+use crate::sessions::SessionStore;
 
 pub const ABOUT: About = About {
     name: "opencode",
     // The npm packages give the program the other names.
     process_names: "opencode opencode.exe .opencode opencode2",
     has_plugin: true,
+    sessions_place: Some(sessions::database_path),
+    makes_missing_session: true,
     sessions_variable: "XDG_DATA_HOME",
     marks: "OPENCODE_PID OPENCODE_SESSION_ID",
     weak_marks: "OPENCODE OPENCODE_TERMINAL",
@@ -27,6 +35,8 @@ pub const ABOUT: About = About {
     flags: Some(FLAGS),
     ..About::ANY
 };
+
+pub const SESSIONS: Option<&dyn SessionStore> = Some(&sessions::Sessions);
 
 const FLAGS: Flags = Flags {
     switches: "--standalone",

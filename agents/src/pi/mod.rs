@@ -17,6 +17,7 @@ use semver::Version;
 pub use self::sessions::Sessions;
 use crate::About;
 use crate::driver::{Driver, Invocation, Plugin, Resumption, StoredFlag};
+use crate::sessions::SessionStore;
 
 pub const ABOUT: About = About {
     name: "pi",
@@ -27,7 +28,6 @@ pub const ABOUT: About = About {
     links_through_child: false,
     reports_repository: true,
     claims_session_files: true,
-    sessions: Some(&Sessions),
     sessions_variable: "PI_CODING_AGENT_SESSION_DIR",
     weak_marks: "PI_CODING_AGENT",
     command_variables: "PI_SESSION_ID PI_SESSION_FILE PI_PROVIDER PI_MODEL PI_REASONING_LEVEL",
@@ -37,6 +37,8 @@ pub const ABOUT: About = About {
     picker_options: "--resume -r",
     ..About::ANY
 };
+
+pub const SESSIONS: Option<&dyn SessionStore> = Some(&Sessions);
 
 pub(crate) const USUAL_AGENT_DIR: &str = "~/.pi/agent";
 const FOLDER: &str = "extensions/pictl";
@@ -126,7 +128,7 @@ pub fn session_dirs(session_dir: Option<PathBuf>) -> anyhow::Result<SessionDirs>
     let text = |path: PathBuf| path.to_string_lossy().into_owned();
     let in_cwd = |folder| anyhow::Ok(text(std::path::absolute(cwd.join(expand_tilde(folder)?))?));
     let session_dir = named.map(in_cwd).transpose()?;
-    Ok(SessionDirs { cwd: text(cwd), agent_dir: Some(text(agent_dir)), session_dir })
+    Ok(SessionDirs { cwd: text(cwd), agent_dir: Some(text(agent_dir)), session_dir, places: None })
 }
 
 /// Groups arguments into flags as Pi does.

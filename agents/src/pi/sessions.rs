@@ -11,12 +11,15 @@ use pictl_protocol::methods::sessions::{Damage, SavedMessage};
 use pictl_protocol::rpc::Error;
 
 use super::session_file::SessionFile;
-use crate::sessions::{Folders, Header, Hit, Query, SavedFile, SessionStore, Summary, default_folder, entries};
+use crate::Agent;
+use crate::sessions::{
+    Folders, Header, Hit, Problems, Query, SavedFile, SessionReader, SessionStore, Summary, default_folder, entries,
+};
 
 pub struct Sessions;
 
 impl SessionStore for Sessions {
-    fn list(&self, disk: &Disk, folders: &Folders, all: bool) -> Result<Vec<SavedFile>, Error> {
+    fn list(&self, disk: &Disk, folders: &Folders, all: bool, _: &Problems) -> Result<Vec<SavedFile>, Error> {
         let mut files = Vec::new();
         // Two projects may share a folder, and a folder may have two names.
         let mut seen = HashSet::new();
@@ -33,16 +36,19 @@ impl SessionStore for Sessions {
         Ok(files)
     }
 
+    fn at(&self, disk: &Disk, path: &Path, _: &str) -> Result<SavedFile, Error> {
+        SavedFile::named(disk, Agent::Pi, Self, path)
+    }
+}
+
+impl SessionReader for Sessions {
     fn header(&self, disk: &Disk, path: &Path) -> Result<Header, Damage> {
         SessionFile::open(disk, path).map_err(|_| Damage::Unreadable)?.header()
     }
 
     fn summarise(&self, disk: &Disk, path: &Path, summary: &mut Summary) -> io::Result<()> {
         let file = SessionFile::open(disk, path)?;
-        let start = file.advance(&mut summary.bookmark)?;
-        if start == 0 {
-            *summary = Summary { bookmark: summary.bookmark, ..Summary::default() };
-        }
+        let start = file.lines().advance_summary(summary)?;
         if let Some(name) = file.last_name(start)? {
             summary.name = Some(name).filter(|name| !name.is_empty());
         }
@@ -60,7 +66,7 @@ impl SessionStore for Sessions {
     }
 
     fn last_messages(&self, disk: &Disk, path: &Path, max_bytes: usize) -> io::Result<Vec<SavedMessage>> {
-        SessionFile::open(disk, path)?.last_messages(max_bytes)
+        SessionFile::open(disk, path)?.lines().last_messages(max_bytes)
     }
 }
 
@@ -76,13 +82,7 @@ fn other_folders(disk: &Disk, folders: &Folders, all: bool) -> Result<Vec<PathBu
 }
 
 fn session_files(disk: &Disk, folder: &Path) -> Result<Vec<SavedFile>, Error> {
-    let listed = |entry: DirEntry| {
-        let path = Some(entry.path()).filter(|path| path.extension().is_some_and(|ending| ending == "jsonl"))?;
-        let found = disk.entry_metadata(&entry).ok()?;
-        if !found.is_file() {
-            disk.note_irregular(&path);
-        }
-        SavedFile::of(&Sessions, path, &found)
-    };
-    Ok(entries(disk, folder)?.into_iter().filter_map(listed).collect())
+    let is_session = |entry: &&DirEntry| entry.path().extension().is_some_and(|ending| ending == "jsonl");
+    let listed = |entry| SavedFile::listed(disk, Agent::Pi, Sessions, entry);
+    Ok(entries(disk, folder)?.iter().filter(is_session).filter_map(listed).collect())
 }

@@ -2,11 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use pictl_protocol::agent::AgentKind;
 use pictl_protocol::home::expand_tilde;
 use pictl_protocol::methods::sessions::SessionDirs;
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::text::sanitize;
 
+use super::SessionStore;
+use crate::Agent;
 use crate::pi::USUAL_AGENT_DIR;
 
 /// A [`SessionDirs`] with its defaults filled in.
@@ -18,6 +21,9 @@ pub struct Folders {
     pub project: PathBuf,
     /// The projects that are listed with this one.
     pub(crate) other_cwds: Vec<String>,
+    /// Where the other agents keep theirs.
+    places: Vec<(Agent, PathBuf)>,
+    only: Option<Agent>,
 }
 
 impl Folders {
@@ -28,7 +34,22 @@ impl Folders {
             Some(folder) => absolute(folder)?,
             None => default_folder(&agent_dir, &cwd),
         };
-        Ok(Self { cwd, agent_dir, project, other_cwds: Vec::new() })
+        let known = dirs.places.iter().flatten().filter_map(|(name, place)| Some((Agent::named(name)?, place)));
+        let places = known.map(|(agent, place)| Ok((agent, absolute(place)?))).collect::<Result<_, Error>>()?;
+        Ok(Self { cwd, agent_dir, project, other_cwds: Vec::new(), places, only: None })
+    }
+
+    /// Leaves out the sessions of the other agents.
+    pub fn only(self, agent: Option<&AgentKind>) -> Result<Self, Error> {
+        Ok(Self { only: agent.map(known_agent).transpose()?, ..self })
+    }
+
+    pub(crate) fn agents(&self) -> impl Iterator<Item = Agent> {
+        Agent::ALL.iter().copied().filter(|agent| self.only.is_none_or(|only| only == *agent))
+    }
+
+    pub(crate) fn place_of(&self, agent: Agent) -> Option<&Path> {
+        self.places.iter().find(|(other, _)| *other == agent).map(|(_, place)| place.as_path())
     }
 
     /// Counts the sessions of more projects as this one's. Their own folders are not opened.
@@ -46,6 +67,18 @@ impl Folders {
 /// The agent directory that a caller named, else Pi's default.
 pub fn agent_dir(named: Option<&str>) -> Result<PathBuf, Error> {
     named.map_or_else(|| Ok(expand_tilde(USUAL_AGENT_DIR).unwrap_or_default()), absolute)
+}
+
+pub fn known_agent(kind: &AgentKind) -> Result<Agent, Error> {
+    Agent::named(kind.as_str()).ok_or_else(|| unknown_agent_error(kind))
+}
+
+pub fn store_of(kind: &AgentKind) -> Result<&'static dyn SessionStore, Error> {
+    known_agent(kind)?.sessions().ok_or_else(|| unknown_agent_error(kind))
+}
+
+fn unknown_agent_error(kind: &AgentKind) -> Error {
+    Error::new(ErrorKind::Refused, format!("pictl cannot read what {kind} has saved"))
 }
 
 pub fn absolute(path: &str) -> Result<PathBuf, Error> {

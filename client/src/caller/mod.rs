@@ -8,9 +8,11 @@ use std::sync::Arc;
 use pictl_agents::environment::PARENT_VARIABLE;
 use pictl_agents::is_agent;
 use pictl_os::process::{self, Process, Program};
+use pictl_protocol::home::Home;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::{Caller, Target};
+use pictl_protocol::methods::sessions::Places;
 use pictl_tmux::environment::Enclosing;
 
 /// The caller's folder, and place in tmux. `client` is the tmux client that the user has named, if any.
@@ -23,6 +25,11 @@ pub fn locate(client: Option<String>) -> Caller {
 /// A target as the user has typed it. A pane's id means one on their own tmux server.
 pub fn target(text: &str) -> Target {
     Target { text: text.into(), caller: locate(None) }
+}
+
+/// Where the agents that are set up keep their sessions, going by this process's variables.
+pub fn session_places() -> Option<Places> {
+    Some(pictl_agents::sessions::places(&Home::from_env().ok()?))
 }
 
 /// What a Pi tells the commands that it starts, in `PICTL_PARENT`.

@@ -1,6 +1,5 @@
-use pictl_agents::pi;
-
 use crate::dashboard::{self, Tab};
+use crate::input::arguments::SessionDirOption;
 use crate::terminal;
 
 /// Open the dashboard, as `pictl` alone does; without a terminal, this is `ls`
@@ -13,7 +12,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     if terminal::is_interactive() {
-        dashboard::run(Tab::Live, args.client, pi::session_dirs(None)?, &[])
+        dashboard::run(Tab::Live, args.client, SessionDirOption::default().session_dirs()?, &[])
     } else {
         super::ls::run(super::ls::Args::default())
     }

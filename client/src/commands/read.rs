@@ -34,7 +34,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             daemon.call(&Get { target: id, recount: false }).is_ok_and(|row| row.reason == Some(Reason::Suspended))
         };
         if task.instances.iter().map(Into::into).all(is_suspended) {
-            return daemon.call_slow(&ReadTask(ReadChat { target: (&task.work.id).into(), last: args.last }));
+            let chat = ReadChat { target: (&task.work.id).into(), last: args.last };
+            return daemon.call_slow(&ReadTask { chat, places: caller::session_places() });
         }
         Err(error)
     })?;

@@ -24,7 +24,7 @@ pub struct Args {
     #[command(flatten)]
     dirs: SessionDirOption,
     /// More options for the agent
-    #[arg(last = true, value_name = "PI OPTIONS")]
+    #[arg(last = true, value_name = "AGENT OPTIONS")]
     options: Vec<String>,
 }
 
@@ -61,7 +61,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if let Some(task) = task.as_ref().filter(|task| is_first(task)) {
         return resume_any_task(task, agent_options);
     }
-    match (daemon.call_slow(&FindSession { dirs, session }), task) {
+    match (daemon.call_slow(&FindSession { dirs, session, agent: None }), task) {
         (Ok(found), _) => resume(&found, &agent_options),
         (Err(_), Some(task)) => resume_any_task(&task, agent_options),
         (Err(error), None) => Err(error.into()),

@@ -186,6 +186,7 @@ fn install_plugin(home: &Home, plugin: &Installation) -> anyhow::Result<bool> {
     let (agent, folder) = (plugin.agent.kind(), plugin.folder.display());
     let has_changed = plugin.install()?;
     users_file::replace(&home.agent_marker(plugin.agent.name()), &shared_writer::marker(home, plugin)?)?;
+    users_file::replace(&home.sessions_note(plugin.agent.name()), &plugin.agent.sessions_place().unwrap_or_default())?;
     if has_changed {
         say!("Installed the plugin for {agent} in {folder}.")?;
     } else {
@@ -214,6 +215,7 @@ fn remove_plugin(home: &Home, installation: &Installation) -> anyhow::Result<()>
         say!("There is no plugin for {agent} in {folder}.")?;
     }
     users_file::delete(&home.agent_marker(installation.agent.name()))?;
+    users_file::delete(&home.sessions_note(installation.agent.name()))?;
     tell_of_other_files(installation)
 }
 

@@ -9,6 +9,8 @@ use fundu::TimeUnit::{Day, Hour, MilliSecond, Minute, Second};
 use pictl_agents::{About, Agent, pi};
 use pictl_protocol::methods::sessions::SessionDirs;
 
+use crate::caller;
+
 const MAX_DURATION: Duration = Duration::from_secs(365 * 86_400);
 
 // For every command that looks at saved sessions. A doc comment here would become the command's help.
@@ -28,7 +30,9 @@ pub enum Shell {
 
 impl SessionDirOption {
     pub fn session_dirs(&self) -> anyhow::Result<SessionDirs> {
-        pi::session_dirs(self.session_dir.clone())
+        // The option is Pi's, and no other agent would take it.
+        let places = caller::session_places().filter(|_| self.session_dir.is_none());
+        Ok(SessionDirs { places, ..pi::session_dirs(self.session_dir.clone())? })
     }
 }
 

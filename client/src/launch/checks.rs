@@ -37,6 +37,7 @@ impl Checks {
         if let Some(sandbox) = &self.sandbox {
             ensure!(sandbox.is_around_us() || sandbox.is_entered_by(command), "{}", sandbox.refusal);
         }
+        super::saved::check(self, command)?;
         let for_parent = matches!(command, Command::Defined(_));
         match (&self.purpose, command) {
             (Purpose::New, Command::Program(argv)) => check_plugin(self.agent, argv),

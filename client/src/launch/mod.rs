@@ -12,6 +12,7 @@ mod launcher;
 pub mod new;
 mod prompt;
 pub mod resume;
+mod saved;
 mod script;
 pub mod steps;
 pub mod variables;
@@ -52,6 +53,8 @@ pub struct Checks {
     pub invocation: Invocation,
     /// The sandbox that the agent must be in.
     pub sandbox: Option<Sandbox>,
+    /// The id of the saved session that the agent is told to open.
+    pub session: Option<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -86,7 +89,14 @@ pub struct Setup {
 impl Start {
     /// A start with the caller's variables.
     pub fn new(agent: Agent, folder: &str, purpose: Purpose, arguments: Vec<String>) -> Self {
-        let checks = Checks { agent, folder: folder.into(), purpose, invocation: Invocation::ByName, sandbox: None };
+        let checks = Checks {
+            agent,
+            folder: folder.into(),
+            purpose,
+            invocation: Invocation::ByName,
+            sandbox: None,
+            session: None,
+        };
         Self { checks, arguments, variables: Variables::of_caller(), setup: None }
     }
 }

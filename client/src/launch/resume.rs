@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, bail};
-use pictl_agents::{Agent, pi};
+use anyhow::{Context, bail, ensure};
+use pictl_agents::{Agent, about, pi};
 use pictl_protocol::ids::{InstanceId, TaskId, TmuxSessionId};
 use pictl_protocol::methods::instances::{Jump, List};
-use pictl_protocol::methods::sessions::{ClaimSession, Holder, SavedSession};
+use pictl_protocol::methods::sessions::{ClaimSession, SavedSession};
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_tmux::Server;
 
@@ -16,15 +16,16 @@ use crate::daemon::jump::JumpOptions;
 use crate::daemon::{Daemon, tasks};
 use crate::launch::new::sandboxes::Asking;
 use crate::launch::new::task;
-use crate::launch::{self, PaneStart, Purpose, Start, Tell};
+use crate::launch::{self, PaneStart, Purpose, Start, Tell, saved};
 use crate::output;
 use pictl_git::Git;
 use pictl_protocol::task::{Ending, Task};
-use pictl_protocol::task_file::{StoredTask, TaskFile};
+use pictl_protocol::task_file::{StoredTask, TaskFile, TaskSession};
+use pictl_protocol::text::shell_line;
 
 const AGENT_TIMEOUT: Duration = Duration::from_secs(15);
-/// A Pi that has reported nothing for this long is asking a question of its own, or has no extension.
-const SILENT_PI_WAIT: Duration = Duration::from_secs(4);
+/// An agent that has reported nothing for this long is asking a question of its own, or has no plugin.
+const SILENT_AGENT_WAIT: Duration = Duration::from_secs(4);
 
 #[derive(Debug)]
 pub struct ResumeRequest {
@@ -32,21 +33,41 @@ pub struct ResumeRequest {
     pub agent_options: Vec<String>,
 }
 
-/// Becomes the Pi of `session`. If a Pi has it open already, goes there instead.
+/// Becomes the agent of `session`. If one has it open already, goes there instead.
 pub fn resume(session: &SavedSession, agent_options: &[String]) -> anyhow::Result<()> {
-    let agent_dir = pi::agent_dir()?.to_string_lossy().into_owned();
-    let claim = ClaimSession { path: session.path.clone(), agent_dir: Some(agent_dir), for_parent: false };
-    if let Some(holder) = Daemon::connect()?.call(&claim)?.holder {
-        return Ok(jump_to_holder(&holder)?);
+    let agent = agent_of(session)?;
+    if agent.about().claims_session_files {
+        let agent_dir = pi::agent_dir()?.to_string_lossy().into_owned();
+        let claim = ClaimSession { path: session.path.clone(), agent_dir: Some(agent_dir), for_parent: false };
+        if let Some(holder) = Daemon::connect()?.call(&claim)?.holder {
+            let held = format!("another Pi (pid {}) has that session", holder.pid);
+            ensure!(!holder.opening, Error::new(ErrorKind::Busy, held));
+            return Ok(jump_to_holder(&holder.id, &held)?);
+        }
+    } else if let Some(holder) = holder_by_now(agent, session)? {
+        return Ok(jump_to_holder(&holder, &saved::held_by(agent, &holder))?);
     }
     let start = start_with_worktree(session, agent_options, Asking::User(&|| true), &launch::tell_on_stderr)?;
-    if let Some(missing) = session.cwd.as_ref().filter(|own| !Path::new(own).is_dir()) {
+    if let Some(missing) = missing_folder(session) {
         output::note(&format!(
             "pictl: the folder {missing} is missing; Pi will offer to go on in {}",
             start.checks.folder
         ));
     }
     launch::start_here(start, None)
+}
+
+fn agent_of(session: &SavedSession) -> anyhow::Result<Agent> {
+    Agent::named(session.agent.as_str()).with_context(|| format!("pictl cannot start {}", session.agent))
+}
+
+/// The list that the session was chosen from may be old.
+fn holder_by_now(agent: Agent, session: &SavedSession) -> anyhow::Result<Option<InstanceId>> {
+    Ok(saved::find(agent, session.id.as_deref().unwrap_or_default())?.held_by)
+}
+
+fn missing_folder(session: &SavedSession) -> Option<&String> {
+    session.cwd.as_ref().filter(|own| !Path::new(own).is_dir())
 }
 
 /// Becomes the agent of a task of this machine, which is first brought back as far as it has gone.
@@ -64,11 +85,14 @@ fn start_with_worktree(
     asking: Asking,
     tell: Tell,
 ) -> anyhow::Result<Start> {
-    let is_missing = session.cwd.as_ref().is_some_and(|own| !Path::new(own).is_dir());
-    let stored = if is_missing { TaskFile::all() } else { Vec::new() };
-    let has_it = |task: &StoredTask| task.sessions.iter().any(|its| its.file.as_ref() == Some(&session.path));
+    let stored = if missing_folder(session).is_some() { TaskFile::all() } else { Vec::new() };
+    let is_it = |its: &TaskSession| match about(&session.agent).claims_session_files {
+        true => its.file.as_ref() == Some(&session.path),
+        false => its.agent == session.agent && Some(&its.id) == session.id.as_ref(),
+    };
+    let has_it = |task: &StoredTask| task.sessions.iter().any(is_it);
     let Some(id) = stored.into_iter().flat_map(|file| file.tasks).rfind(has_it).map(|task| task.id) else {
-        return Ok(start_of(session, options));
+        return start_of(session, options);
     };
     let mut daemon = Daemon::connect()?;
     let is_unlanded = |task: Task| task.folder.is_none() && task.ended.is_none_or(|how| how == Ending::Discarded);
@@ -82,34 +106,50 @@ fn start_with_worktree(
         None => (None, Vec::new()),
     };
     notes.iter().for_each(|note| tell(note));
-    Ok(Start { setup, ..start_of(session, options) })
+    Ok(Start { setup, ..start_of(session, options)? })
 }
 
-/// The session opens in its own folder. If that has gone, in the current one, or else the home directory.
-pub fn start_of(session: &SavedSession, options: &[String]) -> Start {
+/// The session opens in its own folder. If that has gone, a Pi starts in the current one, or else the home directory.
+fn start_of(session: &SavedSession, options: &[String]) -> anyhow::Result<Start> {
+    let (agent, id) = (agent_of(session)?, session.id.clone().unwrap_or_default());
+    let named = TaskSession { id: id.clone(), file: Some(session.path.clone()), ..TaskSession::default() };
+    let opening = agent.driver().opening(&named).with_context(|| format!("pictl cannot resume {}", session.agent))?;
+    let arguments = [&opening, options].concat();
     let own = session.cwd.as_ref().map(PathBuf::from).filter(|folder| folder.is_dir());
-    let folder = own.or_else(|| std::env::current_dir().ok()).or_else(std::env::home_dir).unwrap_or("/".into());
-    let arguments = [&pi::opening(&session.path), options].concat();
-    Start::new(Agent::Pi, &folder.to_string_lossy(), Purpose::Resume(session.path.clone()), arguments)
+    if agent.about().claims_session_files {
+        let folder = own.or_else(|| std::env::current_dir().ok()).or_else(std::env::home_dir).unwrap_or("/".into());
+        return Ok(Start::new(agent, &folder.to_string_lossy(), Purpose::Resume(session.path.clone()), arguments));
+    }
+    // The others would go on in any folder without a word.
+    let folder = own.with_context(|| {
+        let folder = session.cwd.as_deref().unwrap_or_default();
+        let command = format!("{} {}", agent.name(), shell_line(&arguments));
+        format!("the session's folder {folder} has gone; make it again, or run this where it is to go on: {command}")
+    })?;
+    let mut start = Start::new(agent, &folder.to_string_lossy(), Purpose::Plain, arguments);
+    start.checks.session = Some(id);
+    Ok(start)
 }
 
-fn jump_to_holder(holder: &Holder) -> Result<(), Error> {
-    let held = format!("another Pi (pid {}) has that session", holder.pid);
-    if holder.opening {
-        return Err(Error::new(ErrorKind::Busy, held));
-    }
-    let jumped = JumpOptions::default().jump(|caller| Jump { target: holder.id.to_string(), caller });
+fn jump_to_holder(holder: &InstanceId, held: &str) -> Result<(), Error> {
+    let jumped = JumpOptions::default().jump(|caller| Jump { target: holder.to_string(), caller });
     jumped.map_err(|error| Error::new(ErrorKind::Busy, format!("{held}, and {error}")))?;
     output::note(&format!("pictl: {held}; went there"));
     Ok(())
 }
 
-/// Adds a window to `tmux_session`, and returns the id of the Pi that is then seen in it. No client is moved.
+/// Adds a window to `tmux_session`, and returns the id of the agent that is then seen in it, or that has the session.
 pub fn resume_in_pane(
     request: &ResumeRequest,
     socket: &str,
     tmux_session: &TmuxSessionId,
 ) -> anyhow::Result<InstanceId> {
+    let (agent, kind) = (agent_of(&request.session)?, &request.session.agent);
+    if !agent.about().claims_session_files
+        && let Some(holder) = holder_by_now(agent, &request.session)?
+    {
+        return Ok(holder);
+    }
     let mut daemon = Daemon::connect()?;
     let server = Server::new(socket, TMUX_START_TIMEOUT);
     let tell = |note: &str| drop(server.show_message(&format!("pictl: {note}"), true));
@@ -119,15 +159,14 @@ pub fn resume_in_pane(
     let mut shell = PaneStart::new(start, &server, &pane, &|_| ())?;
     shell.run(|_| Ok(true))?;
     // Where the folder has gone, Pi asks about that before it loads any extension.
-    let will_report = request.session.cwd.as_ref().is_none_or(|cwd| Path::new(cwd).is_dir());
-    let report_wait = if will_report { SILENT_PI_WAIT } else { Duration::ZERO };
+    let report_wait = if missing_folder(&request.session).is_none() { SILENT_AGENT_WAIT } else { Duration::ZERO };
     let window = format!("window {}:{}", pane.session, pane.window_index);
     let waiting = Stopwatch::start();
     let look = || match daemon.call(&List::default())?.instances.into_iter().find(|row| shell.has(row)) {
-        Some(row) if row.session_file.is_some() || row.attention.is_some() => Ok(Some(row.id.clone())),
+        Some(row) if row.session_id.is_some() || row.attention.is_some() => Ok(Some(row.id.clone())),
         Some(row) if waiting.elapsed() > report_wait => Ok(Some(row.id.clone())),
-        _ if shell.has_ended() => bail!("Pi ended before it had opened the session; {window} shows why"),
+        _ if shell.has_ended() => bail!("{kind} ended before it had opened the session; {window} shows why"),
         _ => Ok(None),
     };
-    waiting.poll(AGENT_TIMEOUT, look)?.with_context(|| format!("no Pi has started yet; look at {window}"))
+    waiting.poll(AGENT_TIMEOUT, look)?.with_context(|| format!("no {kind} has started yet; look at {window}"))
 }

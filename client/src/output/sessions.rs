@@ -1,5 +1,6 @@
 //! How a saved session is shown in a table.
 
+use pictl_agents::about;
 use pictl_protocol::methods::sessions::SavedSession;
 use pictl_protocol::time::Timestamp;
 use pictl_view::table::{Column, Table};
@@ -25,17 +26,20 @@ pub fn table(sessions: &[SavedSession], shown: Columns, now: Timestamp) -> Table
         Column::whole("ID", if shown.rank { 1 } else { 8 }),
         Column::whole("AGE", 6),
         Column::whole("SIZE", 2),
+        Column::whole("AGENT", 7),
         Column { title: "FOLDER", min_width: 12, importance: 5 },
         Column { title: "SESSION", min_width: 20, importance: 10 },
         Column { title: "FOUND", min_width: 24, importance: 7 },
     ];
     let cell_if = |is_shown: bool, cell: Cell| if is_shown { cell } else { Cell::default() };
+    let has_other_agents = sessions.iter().any(|session| !about(&session.agent).is_default);
     let cells = |(rank, session): (usize, &SavedSession)| {
         vec![
             cell_if(shown.rank, Cell::new(&rank.to_string(), MUTED)),
             cell_if(shown.id, Cell::new(&format!("{:.SHORT_ID$}", session.id.as_deref().unwrap_or_default()), MUTED)),
             Cell::new(&short_duration(now.since(session.modified)), MUTED),
-            Cell::new(&size(session.size), MUTED),
+            cell_if(session.size > 0 || session.damage.is_some(), Cell::new(&size(session.size), MUTED)),
+            cell_if(has_other_agents, Cell::new(session.agent.as_str(), MUTED)),
             cell_if(shown.folder, Cell::new(&session.cwd.as_deref().map(tilde).unwrap_or_default(), PLAIN)),
             title(session),
             Cell::new(session.snippet.as_deref().unwrap_or_default(), MUTED),
@@ -65,7 +69,8 @@ pub fn candidate(session: &SavedSession, now: Timestamp) -> Cell {
     let folder = session.cwd.as_deref().map(tilde).unwrap_or_default();
     let age = short_duration(now.since(session.modified));
     let id = Cell::new(session.id.as_deref().unwrap_or_default(), PLAIN).and("  ", PLAIN);
-    id.join(title(session)).and(&format!("  {folder}  {age} ago"), MUTED)
+    let agent = if about(&session.agent).is_default { String::new() } else { format!("  {}", session.agent.as_str()) };
+    id.join(title(session)).and(&format!("{agent}  {folder}  {age} ago"), MUTED)
 }
 
 pub fn title(session: &SavedSession) -> Cell {

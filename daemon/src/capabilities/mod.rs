@@ -61,7 +61,7 @@ pub fn start(services: &Rc<Services>) -> Router {
     profiles::serve(&mut router, services, &links);
 
     let claims = claims::serve(&mut router, live_list);
-    sessions::serve(&mut router, settings, &claims);
+    sessions::serve(&mut router, settings, live_list, &claims);
     clean::serve(&mut router, services, &claims);
     let restorer = restore::serve(&mut router, services, &claims, &links);
     close::serve(&mut router, services, &links, &restorer, &tasks);

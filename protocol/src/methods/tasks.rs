@@ -65,7 +65,19 @@ pub struct GetTaskDiff(pub GetDiff);
 
 /// As `instances.read`, from the saved file of a task's latest conversation.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
-pub struct ReadTask(pub ReadChat);
+pub struct ReadTask {
+    /// The task, and how much is read.
+    #[serde(flatten)]
+    pub chat: ReadChat,
+    /// Where the caller's agents keep their sessions; by default, where they did at their set-up.
+    pub places: Option<super::sessions::Places>,
+}
+
+impl From<ReadChat> for ReadTask {
+    fn from(chat: ReadChat) -> Self {
+        Self { chat, places: None }
+    }
+}
 
 /// Closes a task's agents and removes its worktree, with the checks of `instances.close`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]

@@ -6,6 +6,7 @@ mod any_agent;
 mod codex;
 mod plain_codex;
 mod restoring;
+mod saved;
 mod setup;
 mod side_by_side;
 mod statuses;

@@ -37,7 +37,7 @@ fn from_prompt_to_main(kind: Kind) {
     sh(&sandbox, &sandbox.folder("app-worktrees/fix"), "echo work > notes");
 
     sandbox.pictl(["discard", "fix", "--yes"]).success();
-    assert_fails(&sandbox.pictl(["read", "fix"]), 1, "`pictl resume` opens the conversation");
+    assert!(sandbox.pictl(["read", "fix"]).success().stdout.contains("first-task"));
     sandbox.tmux().window("again").run("pictl resume fix");
     let row = sandbox
         .wait_row("its conversation", |row| row["session_id"] == first["session_id"] && row["work"]["name"] == "fix");

@@ -53,6 +53,7 @@ pub mod process;
 pub mod programs;
 pub mod rows;
 pub mod sandbox;
+pub mod saved;
 pub mod session;
 pub mod socket;
 pub mod ssh;

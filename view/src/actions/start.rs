@@ -220,7 +220,7 @@ async fn retry(run: &mut Run<'_>) -> Report {
     }
     let Excerpt { messages, truncated, .. } = match agent {
         Some(agent) => run.daemon.call(whole(&agent)).await?,
-        None => run.daemon.call(ReadTask(whole(run.answer("task").unwrap_or_default()))).await?,
+        None => run.daemon.call(ReadTask::from(whole(run.answer("task").unwrap_or_default()))).await?,
     };
     let first = messages.into_iter().find(|message| message.role == Speaker::User).filter(|_| !truncated);
     let mut asks = form(&run.answers);

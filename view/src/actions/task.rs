@@ -208,7 +208,7 @@ async fn path(run: &mut Run<'_>) -> Report {
 }
 
 async fn read(run: &mut Run<'_>) -> Report {
-    let excerpt = run.daemon.call(ReadTask(ReadChat { target: task_of(run)?, last: None })).await?;
+    let excerpt = run.daemon.call(ReadTask::from(ReadChat { target: task_of(run)?, last: None })).await?;
     let lines: Vec<_> = excerpt.messages.iter().flat_map(|message| message.text.lines().map(String::from)).collect();
     if lines.is_empty() { done("It has not answered anything yet.") } else { Ok(lines) }
 }

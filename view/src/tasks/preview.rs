@@ -35,7 +35,7 @@ async fn conversation(daemon: &dyn Calls, task: &Task) -> Result<Vec<ChatMessage
     {
         return Ok(excerpt.messages);
     }
-    Ok(daemon.call(ReadTask(ReadChat { target: target(task), last })).await?.messages)
+    Ok(daemon.call(ReadTask::from(ReadChat { target: target(task), last })).await?.messages)
 }
 
 fn about(task: &Task) -> Vec<Cell> {

@@ -3,8 +3,8 @@
 use std::io;
 
 use super::{Role, SessionFile};
+use crate::sessions::lines::on_one_line;
 
-const PREVIEW_CHARS: usize = 200;
 /// A request comes after the whole text of its skill.
 const READ_CHARS: usize = 200_000;
 
@@ -21,7 +21,7 @@ impl SessionFile {
                 // A damaged note of the request has no text, and must not hide the prompt.
                 let noted = request.take().filter(|typed| !typed.trim().is_empty());
                 let typed = noted.or_else(|| skill_command(&said)).unwrap_or(said);
-                preview(&typed).or_else(|| entry.has_image.then(|| "[image]".into()))
+                on_one_line(&typed, entry.has_image)
             }
             _ => None,
         })
@@ -33,9 +33,4 @@ fn skill_command(message: &str) -> Option<String> {
     let (name, rest) = message.strip_prefix("<skill name=\"")?.split_once('"')?;
     let request = rest.split_once("\n</skill>").map_or("", |(_skill, request)| request);
     Some(format!("/skill:{name} {request}"))
-}
-
-fn preview(text: &str) -> Option<String> {
-    let words: Vec<_> = text.split_whitespace().take(PREVIEW_CHARS).collect();
-    (!words.is_empty()).then(|| words.join(" ").chars().take(PREVIEW_CHARS).collect())
 }

@@ -18,12 +18,12 @@ proptest! {
 
         let _ = session.header();
         prop_assert!(session.first_message(0).unwrap().is_some());
-        prop_assert_eq!(&session.last_messages(100).unwrap().pop().unwrap().text, "valid");
+        prop_assert_eq!(&session.lines().last_messages(100).unwrap().pop().unwrap().text, "valid");
         for text in ["zebra", "VALID"] {
             let hit = session.search(&Query::new(text).unwrap(), &mut Vec::new()).unwrap();
             prop_assert!(hit.is_some() || text == "zebra");
         }
         let number = |line: serde_json::Value| line["n"].as_u64();
-        prop_assert_eq!(session.last_line(0, "\"message\"", 4096, number).unwrap(), Some(7));
+        prop_assert_eq!(session.lines().last_line(0, "\"message\"", 4096, number).unwrap(), Some(7));
     }
 }

@@ -7,9 +7,8 @@ use serde::Deserialize;
 
 use super::SessionFile;
 use super::entry::LABEL_TYPE;
+use crate::sessions::lines::{MAX_NAME_LINE_BYTES, shorten};
 
-const MAX_NAME_LINE_BYTES: u64 = 64 * 1024;
-const MAX_NAME_CHARS: usize = 256;
 const MAX_MAIL_LINE_BYTES: u64 = 8 * 1024 * 1024;
 
 #[derive(Deserialize)]
@@ -28,7 +27,7 @@ struct MailDetails {
 impl SessionFile {
     /// The last name that was given after `start`. It is empty if the name was cleared.
     pub fn last_name(&self, start: u64) -> io::Result<Option<String>> {
-        self.last_line(start, "\"session_info\"", MAX_NAME_LINE_BYTES, |entry| match entry {
+        self.lines().last_line(start, "\"session_info\"", MAX_NAME_LINE_BYTES, |entry| match entry {
             TypedEntry::SessionInfo { name } => Some(shorten(&name.unwrap_or_default())),
             _ => None,
         })
@@ -36,7 +35,7 @@ impl SessionFile {
 
     /// The last label that was generated after `start`.
     pub fn last_label(&self, start: u64) -> io::Result<Option<String>> {
-        self.last_line(start, &format!("\"{LABEL_TYPE}\""), MAX_NAME_LINE_BYTES, |entry| match entry {
+        self.lines().last_line(start, &format!("\"{LABEL_TYPE}\""), MAX_NAME_LINE_BYTES, |entry| match entry {
             TypedEntry::Custom { custom_type, data } if custom_type == LABEL_TYPE => Some(shorten(&data)),
             _ => None,
         })
@@ -45,7 +44,7 @@ impl SessionFile {
     /// The ids of the mail that is in the file after `start`, as whole entries.
     pub fn mail_ids(&self, start: u64) -> io::Result<Vec<MailId>> {
         let mut ids = Vec::new();
-        self.last_line(start, "\"custom_message\"", MAX_MAIL_LINE_BYTES, |entry| {
+        self.lines().last_line(start, "\"custom_message\"", MAX_MAIL_LINE_BYTES, |entry| {
             if let TypedEntry::CustomMessage { details } = entry {
                 ids.push(details.id);
             }
@@ -53,8 +52,4 @@ impl SessionFile {
         })?;
         Ok(ids)
     }
-}
-
-fn shorten(name: &str) -> String {
-    name.trim().chars().take(MAX_NAME_CHARS).collect()
 }

@@ -22,6 +22,7 @@ pub fn start_of(found: &Restorable, flags: &[PlannedFlag], is_own_pane: bool) ->
     let arguments = kept.chain(resumption.arguments).collect();
     let mut start = Start::new(agent, &entry.cwd, Purpose::Restore(found.key.clone()), arguments);
     start.checks.invocation = resumption.invocation;
+    start.checks.session.clone_from(&entry.session_id);
     start.checks.sandbox = entry.reach.as_ref().and_then(|reach| sandbox_of(reach, &start));
     start.variables = variables_of(entry, agent, start.variables);
     start.variables.last.extend(resumption.variables);

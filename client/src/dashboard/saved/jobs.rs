@@ -17,8 +17,7 @@ pub enum Job {
     /// Lists the sessions. The answer has this number too.
     List(u64, Box<ListSessions>),
     Folder(String),
-    /// Reads the end of the session in this file.
-    Preview(String),
+    Preview(PreviewSession),
     ResumeInPane {
         request: Box<ResumeRequest>,
         socket: String,
@@ -31,7 +30,7 @@ pub enum Message {
     Worktrees(Vec<ListedCheckout>),
     Page(u64, Result<SessionPage, String>),
     Folder(String, Folder),
-    Preview(String, Result<Vec<SavedMessage>, String>),
+    Preview(PreviewSession, Result<Vec<SavedMessage>, String>),
     Resumed(Result<InstanceId, String>),
 }
 
@@ -73,9 +72,9 @@ impl Job {
                 let folder = Folder::read(&path);
                 Message::Folder(path, folder)
             }
-            Self::Preview(path) => {
-                let preview = call(&PreviewSession { path: path.clone() });
-                Message::Preview(path, preview.map(|preview| preview.messages).map_err(|error| error.message))
+            Self::Preview(request) => {
+                let preview = call(&request);
+                Message::Preview(request, preview.map(|preview| preview.messages).map_err(|error| error.message))
             }
             Self::ResumeInPane { request, socket, tmux_session } => {
                 Message::Resumed(resume_in_pane(&request, &socket, &tmux_session).map_err(|error| format!("{error:#}")))

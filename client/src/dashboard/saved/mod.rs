@@ -12,6 +12,7 @@ mod view;
 use std::collections::HashMap;
 use std::path::Path;
 
+use pictl_protocol::agent::AgentKind;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::methods::instances::{Caller, Jump};
 use pictl_protocol::methods::sessions::{ListSessions, SavedSession, SessionDirs, SessionPage};
@@ -29,7 +30,7 @@ const PAGE: usize = 100;
 
 #[derive(SmartDefault)]
 pub struct SavedTab {
-    /// More options for a Pi that is resumed in a new pane.
+    /// More options for an agent that is resumed in a new pane.
     pub agent_options: Vec<String>,
     dirs: SessionDirs,
     caller: Caller,
@@ -49,8 +50,10 @@ pub struct SavedTab {
     preview: Option<SavedPreview>,
     /// Enter came before the rows that it is meant for.
     enter_is_pending: bool,
-    /// A Pi is starting in a new pane. Another Enter must not start a second.
-    is_resuming: bool,
+    /// The agent that is starting in a new pane. Another Enter must not start a second.
+    starting: Option<AgentKind>,
+    /// What the list has passed over.
+    problems: Vec<String>,
     /// Where things were last drawn, for the mouse.
     rows_area: Rect,
     preview_area: Rect,
@@ -80,13 +83,13 @@ impl SavedTab {
             Message::Page(number, page) if number == self.list_number => self.show_page(page),
             Message::Page(..) => {}
             Message::Folder(path, folder) => drop(self.folders.insert(path, folder)),
-            Message::Preview(path, messages) => {
-                if let Some(preview) = self.preview.as_mut().filter(|preview| preview.path == path) {
+            Message::Preview(request, messages) => {
+                if let Some(preview) = self.preview.as_mut().filter(|preview| preview.request == request) {
                     preview.messages = Some(messages);
                 }
             }
             Message::Resumed(started) => {
-                self.is_resuming = false;
+                self.starting = None;
                 self.effect = Some(started.map_or_else(|cause| Effect::Notice(Err(cause)), |id| self.jump_to(&id)));
             }
         }
@@ -101,7 +104,7 @@ impl SavedTab {
             && self.preview.as_ref().is_none_or(|preview| !preview.is_of(session))
         {
             self.preview = Some(SavedPreview::awaiting(session));
-            self.jobs.push(Job::Preview(session.path.clone()));
+            self.jobs.push(Job::Preview(session.preview()));
         }
         std::mem::take(&mut self.jobs)
     }
@@ -129,8 +132,9 @@ impl SavedTab {
     fn show_page(&mut self, page: Result<SessionPage, String>) {
         self.has_more = page.as_ref().is_ok_and(|page| page.more);
         self.list.failure = page.as_ref().err().cloned();
+        self.problems = page.as_ref().map(|page| page.problems.clone()).unwrap_or_default();
         self.list.loaded = true;
-        self.list.replace(page.map(|page| page.sessions).unwrap_or_default(), |a, b| a.path == b.path);
+        self.list.replace(page.map(|page| page.sessions).unwrap_or_default(), SavedSession::is);
         self.most_rows = self.most_rows.max(self.list.rows.len());
         for cwd in self.list.rows.iter().filter_map(|session| session.cwd.as_ref()) {
             if !self.folders.contains_key(cwd) {
@@ -159,7 +163,7 @@ impl SavedTab {
     }
 
     fn choose(&mut self) {
-        if self.is_resuming {
+        if self.starting.is_some() {
             return;
         }
         if !self.list.loaded {
@@ -174,7 +178,7 @@ impl SavedTab {
         }
     }
 
-    /// A popup is in tmux but in no pane. A Pi that ran there could not be jumped to, and would end with it.
+    /// A popup is in tmux but in no pane. An agent that ran there could not be jumped to, and would end with it.
     fn resume(&mut self, session: SavedSession) {
         let Caller { from_pane: None, from_socket: Some(socket), from_session: Some(tmux_session), .. } =
             self.caller.clone()
@@ -182,9 +186,9 @@ impl SavedTab {
             self.effect = Some(Effect::Exit(Exit::Resume(Box::new(session))));
             return;
         };
+        self.starting = Some(session.agent.clone());
         let request = Box::new(ResumeRequest { session, agent_options: self.agent_options.clone() });
         self.jobs.push(Job::ResumeInPane { request, socket, tmux_session });
-        self.is_resuming = true;
     }
 
     fn jump_to(&self, id: &InstanceId) -> Effect {

@@ -1,7 +1,7 @@
 //! The end of the selected session's conversation.
 
 use pictl_protocol::conversation::Speaker;
-use pictl_protocol::methods::sessions::{SavedMessage, SavedSession};
+use pictl_protocol::methods::sessions::{PreviewSession, SavedMessage, SavedSession};
 use pictl_protocol::text::sanitize_lines;
 use pictl_protocol::time::Timestamp;
 use pictl_view::{BOLD, Cell, MUTED, markdown};
@@ -11,7 +11,7 @@ use textwrap::Options;
 use crate::screen::widgets::{line, wrap};
 
 pub struct SavedPreview {
-    pub path: String,
+    pub request: PreviewSession,
     modified: Timestamp,
     /// `None` until the daemon has answered.
     pub messages: Option<Result<Vec<SavedMessage>, String>>,
@@ -21,11 +21,11 @@ pub struct SavedPreview {
 
 impl SavedPreview {
     pub fn awaiting(session: &SavedSession) -> Self {
-        Self { path: session.path.clone(), modified: session.modified, messages: None, scrolled_back: 0 }
+        Self { request: session.preview(), modified: session.modified, messages: None, scrolled_back: 0 }
     }
 
     pub fn is_of(&self, session: &SavedSession) -> bool {
-        self.path == session.path && self.modified == session.modified
+        self.request == session.preview() && self.modified == session.modified
     }
 
     /// Negative goes towards the end.

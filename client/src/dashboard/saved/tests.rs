@@ -14,7 +14,7 @@ use crate::caller::folders::Folder;
 use crate::dashboard::model::Exit;
 
 fn opened(caller: Caller) -> SavedTab {
-    let dirs = SessionDirs { cwd: "/src/shop".into(), agent_dir: None, session_dir: None };
+    let dirs = SessionDirs { cwd: "/src/shop".into(), ..SessionDirs::default() };
     let mut tab = SavedTab::new(dirs, caller);
     tab.open();
     tab.apply(Message::Worktrees(Vec::new()));
@@ -22,7 +22,10 @@ fn opened(caller: Caller) -> SavedTab {
 }
 
 fn page(number: u64) -> Message {
-    Message::Page(number, Ok(SessionPage { sessions: samples::sessions(), more: false, cursor: None, words: vec![] }))
+    Message::Page(
+        number,
+        Ok(SessionPage { sessions: samples::sessions(), more: false, cursor: None, words: vec![], problems: vec![] }),
+    )
 }
 
 fn with_preview() -> SavedTab {
@@ -34,7 +37,7 @@ fn with_preview() -> SavedTab {
         and waits twice as long before each. The tests pass.\x1b[2J";
     let messages = [(Speaker::User, "the upload fails whenever the network is slow"), (Speaker::Assistant, answer)];
     let messages = messages.map(|(role, text)| SavedMessage { role, text: text.into() });
-    tab.apply(Message::Preview("/s/1.jsonl".into(), Ok(messages.into())));
+    tab.apply(Message::Preview(samples::sessions()[0].preview(), Ok(messages.into())));
     tab
 }
 
@@ -97,9 +100,9 @@ fn the_preview_of_one_session_is_never_shown_under_another() {
     let mut tab = with_preview();
     press(&mut tab, KeyCode::Down);
     assert!(!screen(&mut tab, 80, 20).to_string().contains("three times"));
-    assert!(matches!(&tab.take_jobs()[..], [Job::Preview(path)] if path == "/s/2.jsonl"));
+    assert!(matches!(&tab.take_jobs()[..], [Job::Preview(request)] if request.path == "/s/2.jsonl"));
 
-    tab.apply(Message::Preview("/s/1.jsonl".into(), Err("a late answer".into())));
+    tab.apply(Message::Preview(samples::sessions()[0].preview(), Err("a late answer".into())));
     assert!(!screen(&mut tab, 80, 20).to_string().contains("a late answer"));
 }
 

@@ -10,11 +10,12 @@ use ratatui::widgets::{Paragraph, Wrap};
 use super::SavedTab;
 use crate::output;
 use crate::output::sessions::Columns;
-use crate::screen::widgets::{draw_input, draw_list, line, panel};
+use crate::screen::widgets::{draw_input, draw_list, line, panel, wrap};
 
 /// With fewer lines than this, the list has them all.
 const MIN_HEIGHT_FOR_PREVIEW: u16 = 10;
 const MIN_LIST_HEIGHT: u16 = 4;
+const MAX_STATUS_LINES: usize = 3;
 
 impl SavedTab {
     pub fn draw_search(&self, frame: &mut Frame, area: Rect) {
@@ -24,12 +25,12 @@ impl SavedTab {
 
     /// `scope_key` is the key for every project's sessions.
     pub fn draw(&mut self, frame: &mut Frame, area: Rect, now: Timestamp, scope_key: &str) {
-        let status = self.is_resuming.then_some("Starting Pi in a new window…");
-        let [area, status_area] =
-            Layout::vertical([Constraint::Fill(1), Constraint::Length(status.is_some().into())]).areas(area);
-        if let Some(status) = status {
-            frame.render_widget(line(&Cell::new(status, WARNING).cut_to(area.width.into())), status_area);
-        }
+        let starting = self.starting.as_ref().map(|agent| format!("Starting {agent} in a new window…"));
+        let status = starting.or_else(|| self.problems.first().cloned());
+        let status = status.map(|text| wrap(&line(&Cell::new(&text, WARNING)), area.width.into())).unwrap_or_default();
+        let status_height = Constraint::Length(status.len().min(MAX_STATUS_LINES) as u16);
+        let [area, status_area] = Layout::vertical([Constraint::Fill(1), status_height]).areas(area);
+        frame.render_widget(Paragraph::new(status), status_area);
         let [list, below] =
             Layout::vertical([Constraint::Length(self.list_height(area.height)), Constraint::Fill(1)]).areas(area);
         let columns = Columns { rank: false, id: false, folder: self.all_projects };

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use pictl_agents::pi;
 use pictl_agents::pi::session_file::SessionFile;
-use pictl_agents::sessions::{Folders, SessionStore};
+use pictl_agents::sessions::{Folders, Problems, SessionStore};
 use pictl_protocol::methods::sessions::{Kept, Tidied};
 use pictl_protocol::rpc::Error;
 use rustix::fs::{CWD, RenameFlags, renameat_with};
@@ -25,7 +25,7 @@ pub(super) fn tidy(
     only: Option<&[String]>,
     dry_run: bool,
 ) -> Result<Tidied, Error> {
-    let mut files = pi::Sessions.list(disk, folders, false)?;
+    let mut files = pi::Sessions.list(disk, folders, false, &Problems::default())?;
     files.sort_by_key(|file| Reverse(file.modified));
     let mut tidied = Tidied::default();
     for file in files {

@@ -10,8 +10,8 @@ mod session_ids;
 use std::path::Path;
 use std::rc::Rc;
 
-use pictl_agents::about;
-use pictl_agents::sessions::unreadable_error;
+use pictl_agents::sessions::{SessionReader, unreadable_error};
+use pictl_agents::{about, pi};
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::methods::restore::{
     ForgetEntry, GetEntry, ListRestorable, ReleaseEntry, Restorable, RestoreState, TakeEntry,
@@ -173,7 +173,7 @@ fn describe(disk: &Disk, Reviewed { stored, state }: &Reviewed) -> Restorable {
     let path = Path::new(&entry.session_file);
     let elsewhere = (*state == RestoreState::Elsewhere).then(|| OPEN_ELSEWHERE.into());
     let missing = || format!("the session file {} is missing", path.display());
-    let obstacle = match about(&entry.kind()).sessions.map(|store| store.header(disk, path)) {
+    let obstacle = match about(&entry.kind()).claims_session_files.then(|| pi::Sessions.header(disk, path)) {
         // Only the agent itself can tell whether its file is whole.
         None => (!stored.has_session()).then(missing).or(elsewhere),
         Some(Ok(_)) => elsewhere,

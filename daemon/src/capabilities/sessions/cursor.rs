@@ -6,15 +6,16 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use pictl_agents::sessions::SavedFile;
 use pictl_protocol::rpc::{Error, ErrorKind};
 
-/// The time and the path of a page's last file, which are what the list is ordered by.
+/// The time, the path and the id of a page's last session, which are what the list is ordered by.
 pub struct Cursor {
     nanoseconds: i128,
+    /// The id is its last part.
     path: PathBuf,
 }
 
 impl Cursor {
     pub fn text_after(file: &SavedFile) -> String {
-        format!("{}:{}", nanoseconds(file.modified), file.path.display())
+        format!("{}:{}", nanoseconds(file.modified), file.path.join(&file.session_id).display())
     }
 
     pub fn parse(text: &str) -> Result<Self, Error> {
@@ -25,7 +26,7 @@ impl Cursor {
 
     /// Whether the file belongs to a later page.
     pub fn precedes(&self, file: &SavedFile) -> bool {
-        (nanoseconds(file.modified), &file.path) < (self.nanoseconds, &self.path)
+        (nanoseconds(file.modified), &file.path.join(&file.session_id)) < (self.nanoseconds, &self.path)
     }
 }
 

@@ -35,7 +35,8 @@ impl Reader<'_> {
             [session] => Ok(session.clone()),
             [] if near_misses.is_empty() || rank.is_some() => {
                 let advice = "take a number, an id or a name from `pictl sessions`";
-                Err(Error::new(ErrorKind::NotFound, format!("no saved session matches {quoted}; {advice}")))
+                let unread = self.problems.lines().first().map(|problem| format!(" ({problem})")).unwrap_or_default();
+                Err(Error::new(ErrorKind::NotFound, format!("no saved session matches {quoted}{unread}; {advice}")))
             }
             [] => {
                 let message = format!("no saved session is named {quoted}; give a whole name, or an id");
@@ -49,13 +50,24 @@ impl Reader<'_> {
     }
 
     fn at_path(&self, path: &Path) -> Result<SavedSession, Error> {
-        let file = SavedFile::at(self.disk, path)?;
+        let as_pis = SavedFile::at(self.disk, path)?;
+        let header = as_pis.header(self.disk);
+        let mut others = if header.is_ok() { Vec::new() } else { self.files(true)? };
+        others.retain(|file| file.id == as_pis.id);
+        Ok(match &others[..] {
+            [file] => self.describe(file, file.header(self.disk)),
+            _ => self.describe(&as_pis, header),
+        })
+    }
+
+    pub fn with_id(&self, id: &str) -> Result<SavedSession, Error> {
+        let file = sessions::with_id(self.disk, self.folders, id)?;
         Ok(self.describe(&file, file.header(self.disk)))
     }
 
     /// Ranks count from 1, within this project.
     fn with_rank(&self, rank: usize) -> Result<Option<SavedSession>, Error> {
-        let files = sessions::list(self.disk, self.folders, false)?;
+        let files = self.files(false)?;
         let mut own = files.iter().filter_map(|file| Some((file, self.header(file, false)?)));
         let found = rank.checked_sub(1).and_then(|skipped| own.nth(skipped));
         Ok(found.map(|(file, header)| self.describe(file, header)))

@@ -1,11 +1,15 @@
 //! Choosing among the files. Blocks, so it runs off the daemon's thread.
 
+use std::io;
 use std::num::NonZero;
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
 
-use pictl_agents::sessions::{self, Folders, Header, SavedFile};
+use pictl_agents::sessions::{self, Folders, Header, Problems, SavedFile};
+use pictl_protocol::ids::InstanceId;
+use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::sessions::{Choice, Damage, ListSessions, Picked, SavedSession, SessionPage};
 use pictl_protocol::rpc::{Error, ErrorKind};
 
@@ -27,6 +31,9 @@ pub struct Reader<'a> {
     pub folders: &'a Folders,
     pub summaries: &'a Summaries,
     pub holders: &'a Holders,
+    /// This machine's. An agent that claims no file has only the id of its session there.
+    pub rows: &'a [Arc<Instance>],
+    pub problems: Problems,
 }
 
 impl Reader<'_> {
@@ -34,7 +41,7 @@ impl Reader<'_> {
         let search = Search::of(request)?;
         let cursor = request.cursor.as_deref().map(Cursor::parse).transpose()?;
         let limit = request.limit.unwrap_or(DEFAULT_LIMIT);
-        let mut files = sessions::list(self.disk, self.folders, request.all)?;
+        let mut files = self.files(request.all)?;
         files.retain(|file| request.since.is_none_or(|since| since <= file.modified.into()));
         files.retain(|file| cursor.as_ref().is_none_or(|cursor| cursor.precedes(file)));
         let (page, more) = match search {
@@ -47,6 +54,7 @@ impl Reader<'_> {
             more,
             cursor: cursor.filter(|_| more),
             words: split_words(request.words.as_deref().unwrap_or_default()),
+            problems: self.problems.lines(),
         })
     }
 
@@ -110,25 +118,58 @@ impl Reader<'_> {
     }
 
     fn search_one(&self, file: &SavedFile, search: &Search, all: bool, buffer: &mut Vec<u8>) -> Option<SavedSession> {
-        let hits = search.hits_in(self.disk, file, buffer)?;
+        // Some agents keep the sessions of all projects together.
+        if !all {
+            self.header(file, all)?.ok()?;
+        }
+        let hits = search.hits_in(self.disk, file, buffer).map_err(|error| self.pass_over(file, error)).ok()??;
         let header = self.header(file, all)?.ok()?;
         search.confirm(hits, self.describe(file, Ok(header)))
     }
 
     pub(super) fn valid(&self, all: bool) -> Result<Vec<(SavedFile, Header)>, Error> {
         let with_header = |file| self.header(&file, all)?.ok().map(|header| (file, header));
-        Ok(sessions::list(self.disk, self.folders, all)?.into_iter().filter_map(with_header).collect())
+        Ok(self.files(all)?.into_iter().filter_map(with_header).collect())
     }
 
-    /// `None` for another project's file: folder names collide, so only the header tells.
+    pub(super) fn files(&self, all: bool) -> Result<Vec<SavedFile>, Error> {
+        sessions::list(self.disk, self.folders, all, &self.problems)
+    }
+
+    /// `None` for a session that is not listed, or is another project's: folder names collide, so only the header tells.
     pub(super) fn header(&self, file: &SavedFile, all: bool) -> Option<Result<Header, Damage>> {
-        let header = file.header(self.disk);
-        let cwd = header.as_ref().ok().and_then(|header| header.cwd.as_ref());
-        (all || cwd.is_none_or(|cwd| self.folders.has_project(cwd))).then_some(header)
+        let is_wanted = |header: &Header| all || header.cwd.as_ref().is_none_or(|cwd| self.folders.has_project(cwd));
+        match file.header(self.disk) {
+            Ok(header) => (!header.is_unlisted && is_wanted(&header)).then_some(Ok(header)),
+            Err(damage) if file.agent.about().is_default => Some(Err(damage)),
+            Err(damage) => {
+                self.pass_over(file, io::Error::other(damage));
+                None
+            }
+        }
+    }
+
+    /// A damaged file of the default agent is flagged in its project's list instead.
+    fn pass_over(&self, file: &SavedFile, error: io::Error) {
+        if !file.agent.about().is_default {
+            self.problems.note(&file.path, error);
+        }
     }
 
     pub(super) fn describe(&self, file: &SavedFile, header: Result<Header, Damage>) -> SavedSession {
-        let held_by = self.holders.get(&file.id).map(|holder| holder.id.clone());
-        SavedSession { held_by, ..self.summaries.describe(self.disk, file, header) }
+        let session = self.summaries.describe(self.disk, file, header);
+        if let Some(damage) = session.damage {
+            self.pass_over(file, io::Error::other(damage));
+        }
+        SavedSession { held_by: self.holder(file, &session), ..session }
+    }
+
+    fn holder(&self, file: &SavedFile, session: &SavedSession) -> Option<InstanceId> {
+        if file.agent.about().claims_session_files {
+            return self.holders.get(&file.id).map(|holder| holder.id.clone());
+        }
+        let id = session.id.as_ref()?;
+        let holders = self.rows.iter().filter(|row| row.agent == session.agent && row.session_id.as_ref() == Some(id));
+        holders.max_by_key(|row| row.tmux.is_some()).map(|row| row.id.clone())
     }
 }

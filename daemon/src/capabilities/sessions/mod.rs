@@ -11,7 +11,8 @@ use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use pictl_agents::sessions::{Folders, SavedFile, absolute, agent_dir, unreadable_error};
+use pictl_agents::sessions::{Folders, Problems, absolute, agent_dir, store_of};
+use pictl_protocol::agent::AgentKind;
 use pictl_protocol::ids::Pid;
 use pictl_protocol::methods::sessions::{
     FindSession, ListSessions, Paging, PickSession, Picked, PreviewSession, SavedSession, SessionPage, SessionPreview,
@@ -23,6 +24,7 @@ use self::listing::Reader;
 use self::summary::Summaries;
 use super::claims::{Claims, held_error};
 use crate::blocking::read_paths;
+use crate::live_list::LiveList;
 use crate::server::{Call, Router};
 use crate::settings::Settings;
 use crate::sources::fast_resume;
@@ -35,12 +37,14 @@ const DEFAULT_DAYS: i64 = 7;
 const PREVIEW_TEXT_BYTES: usize = 32 * 1024;
 
 struct Sessions {
+    live_list: Rc<LiveList>,
     claims: Rc<Claims>,
     summaries: Arc<Summaries>,
 }
 
-pub fn serve(router: &mut Router, settings: &Rc<Settings>, claims: &Rc<Claims>) {
-    let sessions = Rc::new(Sessions { claims: claims.clone(), summaries: Arc::default() });
+pub fn serve(router: &mut Router, settings: &Rc<Settings>, live_list: &Rc<LiveList>, claims: &Rc<Claims>) {
+    let sessions =
+        Rc::new(Sessions { live_list: live_list.clone(), claims: claims.clone(), summaries: Arc::default() });
     router.on_read(&sessions, list);
     router.on_read(&sessions, find);
     router.on_read(&sessions, preview);
@@ -49,20 +53,26 @@ pub fn serve(router: &mut Router, settings: &Rc<Settings>, claims: &Rc<Claims>) 
 }
 
 async fn list(sessions: &Rc<Sessions>, _: &Call, request: ListSessions) -> Result<SessionPage, Error> {
-    let mut folders = Folders::of(&request.dirs)?;
+    let mut folders = Folders::of(&request.dirs)?.only(request.agent.as_ref())?;
     folders.include(request.other_cwds.as_deref().unwrap_or_default())?;
     sessions.read(folders, None, move |reader| reader.page(&request)).await
 }
 
 async fn find(sessions: &Rc<Sessions>, _: &Call, request: FindSession) -> Result<SavedSession, Error> {
-    sessions.read(Folders::of(&request.dirs)?, None, move |reader| reader.find(&request.session)).await
+    let folders = Folders::of(&request.dirs)?.only(request.agent.as_ref())?;
+    let find = move |reader: &Reader| match request.agent {
+        Some(_) => reader.with_id(&request.session),
+        None => reader.find(&request.session),
+    };
+    sessions.read(folders, None, find).await
 }
 
 async fn preview(_: &Rc<Sessions>, _: &Call, request: PreviewSession) -> Result<SessionPreview, Error> {
     let path = absolute(&request.path)?;
+    let store = store_of(&request.agent.unwrap_or_default())?;
     read_paths(move |disk| {
-        let messages = SavedFile::at(disk, &path)?.store.last_messages(disk, &path, PREVIEW_TEXT_BYTES);
-        Ok(SessionPreview { messages: messages.map_err(|error| unreadable_error(&path, &error))? })
+        let file = store.at(disk, &path, request.id.as_deref().unwrap_or_default())?;
+        Ok(SessionPreview { messages: file.last_messages(disk, PREVIEW_TEXT_BYTES)? })
     })
     .await
 }
@@ -70,7 +80,7 @@ async fn preview(_: &Rc<Sessions>, _: &Call, request: PreviewSession) -> Result<
 async fn pick(sessions: &Rc<Sessions>, call: &Call, request: PickSession) -> Result<Picked, Error> {
     let claimant = call.process()?;
     let claims = sessions.claims.lock().await;
-    let folders = Folders::of(&request.dirs)?;
+    let folders = Folders::of(&request.dirs)?.only(Some(&AgentKind::default()))?;
     let choose = move |reader: &Reader| reader.pick(request.current.as_deref(), request.choice);
     let picked = sessions.read(folders, Some(claimant.pid), choose).await?;
     match claims.claim(Path::new(&picked.session.path), claimant, None).await? {
@@ -105,8 +115,11 @@ impl Sessions {
         read: impl Fn(&Reader) -> Result<T, Error> + Send + Sync + 'static,
     ) -> Result<T, Error> {
         let holders = self.claims.holders(Some(folders.agent_dir.clone()), caller).await?;
-        let summaries = self.summaries.clone();
-        read_paths(move |disk| read(&Reader { disk, folders: &folders, summaries: &summaries, holders: &holders }))
-            .await
+        let (summaries, rows) = (self.summaries.clone(), self.live_list.rows(|row| row.host.is_none()));
+        read_paths(move |disk| {
+            let problems = Problems::default();
+            read(&Reader { disk, folders: &folders, summaries: &summaries, holders: &holders, rows: &rows, problems })
+        })
+        .await
     }
 }

@@ -1,6 +1,7 @@
 //! What a request searches for, and whether a session has all of it.
 
 use std::cmp::Reverse;
+use std::io;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use pictl_agents::sessions::{Hit, Query, SavedFile};
@@ -40,18 +41,18 @@ impl Search {
     }
 
     /// `None` as soon as a term is missing, so most files are read once however many terms there are.
-    pub fn hits_in(&self, disk: &Disk, file: &SavedFile, buffer: &mut Vec<u8>) -> Option<Hits> {
+    pub fn hits_in(&self, disk: &Disk, file: &SavedFile, buffer: &mut Vec<u8>) -> io::Result<Option<Hits>> {
         let first = self.last_missing.load(Relaxed);
         let mut hits = Vec::new();
         for at in (first..self.terms.len()).chain(0..first) {
-            let Some(hit) = file.store.search(disk, &file.path, &self.terms[at].phrase, buffer).ok()? else {
+            let Some(hit) = file.search(disk, &self.terms[at].phrase, buffer)? else {
                 self.last_missing.store(at, Relaxed);
-                return None;
+                return Ok(None);
             };
             hits.push(hit);
         }
         hits.rotate_right(first);
-        Some(Hits(hits))
+        Ok(Some(Hits(hits)))
     }
 
     /// The session with its snippet; `None` if a term was only in a name that it no longer has.

@@ -3,14 +3,15 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use pictl_agents::about;
-use pictl_agents::sessions::unreadable_error;
+use pictl_agents::sessions::{self, Folders, SavedFile, known_agent, place_at_set_up};
 use pictl_git::Git;
 use pictl_git::work::{self, Purpose};
 use pictl_protocol::conversation::{ChatMessage, Speaker};
+use pictl_protocol::home::Home;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::MAX_TEXT_BYTES;
 use pictl_protocol::methods::instances::{Diff, Excerpt};
+use pictl_protocol::methods::sessions::{Places, SessionDirs};
 use pictl_protocol::methods::tasks::{GetTaskDiff, ReadTask};
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::task_file::TaskSession;
@@ -40,25 +41,41 @@ pub async fn diff(tasks: &Rc<Tasks>, _: &Call, request: GetTaskDiff) -> Result<D
 }
 
 pub async fn read(tasks: &Rc<Tasks>, _: &Call, request: ReadTask) -> Result<Excerpt, Error> {
-    let task = match tasks.search(&request.0.target).await? {
+    let task = match tasks.search(&request.chat.target).await? {
         Found::Here(_, task, _) => task,
-        Found::There(remote) => return remote.forward(&request).await,
+        Found::There(remote) => return remote.forward(&ReadTask::from(request.chat)).await,
     };
+    let home = tasks.services.home.clone();
     read_paths(move |disk| {
-        let session = task.saved_session(|file| disk.exists(file).unwrap_or(true));
-        let session = session.ok_or_else(|| Error::new(ErrorKind::Refused, "that task has no saved conversation"))?;
-        excerpt(disk, session, request.0.last)
+        for session in task.sessions.iter().rev().filter(|session| !session.id.is_empty()) {
+            match file_of(disk, &home, session, request.places.as_ref()) {
+                // One in which nothing was said has not been saved.
+                Err(error) if error.kind() == ErrorKind::NotFound => {}
+                file => return excerpt(disk, session, &file?, request.chat.last),
+            }
+        }
+        Err(Error::new(ErrorKind::Refused, "that task has no saved conversation"))
     })
     .await
 }
 
-fn excerpt(disk: &Disk, session: &TaskSession, last: Option<u32>) -> Result<Excerpt, Error> {
-    let Some((store, file)) = about(&session.agent).sessions.zip(session.file.as_deref().map(Path::new)) else {
-        let message =
-            format!("pictl cannot read what {} has saved; `pictl resume` opens the conversation", session.agent);
-        return Err(Error::new(ErrorKind::Refused, message));
+/// It is looked for where the caller's agent keeps its sessions, and then where the agent did at its set-up.
+fn file_of(disk: &Disk, home: &Home, session: &TaskSession, places: Option<&Places>) -> Result<SavedFile, Error> {
+    let agent = known_agent(&session.agent)?;
+    if agent.about().claims_session_files {
+        return SavedFile::at(disk, Path::new(session.file.as_deref().unwrap_or_default()));
+    }
+    let find = |places: Option<Places>| {
+        let folders = Folders::of(&SessionDirs { cwd: "/".into(), places, ..SessionDirs::default() })?;
+        sessions::with_id(disk, &folders.only(Some(&session.agent))?, &session.id)
     };
-    let mut saved = store.last_messages(disk, file, MAX_TEXT_BYTES).map_err(|error| unreadable_error(file, &error))?;
+    let at_set_up = || place_at_set_up(disk, home, agent).map(|place| [(agent.name().into(), place)].into());
+    find(places.cloned())
+        .or_else(|error| if error.kind() == ErrorKind::NotFound { find(at_set_up()) } else { Err(error) })
+}
+
+fn excerpt(disk: &Disk, session: &TaskSession, file: &SavedFile, last: Option<u32>) -> Result<Excerpt, Error> {
+    let mut saved = file.last_messages(disk, MAX_TEXT_BYTES)?;
     let outdated = session.is_unfinished || saved.last().is_some_and(|message| message.role != Speaker::Assistant);
     saved.retain(|message| last.is_some() || message.role == Speaker::Assistant);
     let wanted = saved.split_off(saved.len().saturating_sub(last.unwrap_or(1) as usize));

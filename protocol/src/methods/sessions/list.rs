@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::SessionDirs;
+use crate::agent::AgentKind;
 use crate::conversation::Speaker;
 use crate::ids::InstanceId;
 use crate::time::Timestamp;
@@ -34,6 +35,8 @@ pub struct ListSessions {
     pub other_cwds: Option<Vec<String>>,
     /// Only those after the page that gave this.
     pub cursor: Option<String>,
+    /// Only this agent's.
+    pub agent: Option<AgentKind>,
 }
 
 /// The first sessions of a list.
@@ -47,12 +50,18 @@ pub struct SessionPage {
     pub cursor: Option<String>,
     /// The request's `words`, split into words and phrases.
     pub words: Vec<String>,
+    /// What has been passed over, and why.
+    #[serde(default)]
+    pub problems: Vec<String>,
 }
 
-/// One session file. What cannot be read is null.
+/// One session. What cannot be read is null.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct SavedSession {
-    /// The file.
+    /// Whose conversation it is.
+    #[serde(default)]
+    pub agent: AgentKind,
+    /// The file. All of OpenCode's sessions are in one.
     pub path: String,
     /// The id in its header.
     pub id: Option<String>,
@@ -64,17 +73,20 @@ pub struct SavedSession {
     pub label: Option<String>,
     /// The start of the user's first message.
     pub first_message: Option<String>,
-    /// When the file last changed.
+    /// When it last changed.
     pub modified: Timestamp,
-    /// In bytes.
+    /// In bytes; 0 if it has no file of its own.
     pub size: u64,
-    /// The Pi that has it open, as a target: its id, or its pid if it has no row yet.
+    /// The agent that has it open, as a target: its id, or its pid if it has no row yet.
     pub held_by: Option<InstanceId>,
     /// The words around what a search found.
     pub snippet: Option<String>,
     /// Why the session cannot be resumed.
     #[serde(rename = "flaw")]
     pub damage: Option<Damage>,
+    /// The only major release of its agent that has it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub release: Option<u64>,
 }
 
 /// Why a file is not a session.
@@ -88,6 +100,8 @@ pub enum Damage {
     NoHeader,
     #[error("its first line is not valid JSON")]
     BrokenHeader,
+    #[error("its format is not one that this release of pictl knows")]
+    Unrecognised,
     #[error("the file cannot be read")]
     #[serde(other)]
     Unreadable,
@@ -101,13 +115,19 @@ pub struct FindSession {
     pub dirs: SessionDirs,
     /// An absolute path; a rank in this project, of up to three digits; or an id, its start or a whole name, in any project.
     pub session: String,
+    /// With this, `session` is the whole id of one of that agent's, which need not be listed. Not for Pi.
+    pub agent: Option<AgentKind>,
 }
 
-/// Reads the end of a saved conversation, on the branch that Pi would open.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+/// Reads the end of a saved conversation, on the branch that its agent would open.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct PreviewSession {
     /// The file.
     pub path: String,
+    /// By default Pi.
+    pub agent: Option<AgentKind>,
+    /// Needed if the file has several sessions.
+    pub id: Option<String>,
 }
 
 /// The end of a saved conversation.
@@ -147,6 +167,16 @@ pub struct Paging {
 }
 
 impl SavedSession {
+    /// Whether the two are one session, however it has changed.
+    pub fn is(&self, other: &Self) -> bool {
+        self.path == other.path && self.id == other.id
+    }
+
+    /// The request for the end of its conversation.
+    pub fn preview(&self) -> PreviewSession {
+        PreviewSession { path: self.path.clone(), agent: Some(self.agent.clone()), id: self.id.clone() }
+    }
+
     /// What a list calls it.
     pub fn title(&self) -> &str {
         let names = [&self.name, &self.label, &self.first_message, &self.id];

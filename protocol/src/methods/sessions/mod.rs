@@ -1,8 +1,10 @@
-//! `sessions.*`: the conversations that Pi has saved.
+//! `sessions.*`: the conversations that agents have saved.
 
 mod claims;
 mod clean;
 mod list;
+
+use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -27,7 +29,7 @@ messages! {
     method "sessions.tidy": TidyForks => Tidied, reads if dry_run;
 }
 
-/// Where the caller's Pi keeps sessions. All paths are absolute.
+/// Where the caller's agents keep sessions. All paths are absolute.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct SessionDirs {
     /// The project: a folder's real path.
@@ -36,4 +38,9 @@ pub struct SessionDirs {
     pub agent_dir: Option<String>,
     /// Where sessions are, if not in the agent directory's folder for this project.
     pub session_dir: Option<String>,
+    /// The other agents whose sessions are listed and found too. No other method looks at them.
+    pub places: Option<Places>,
 }
+
+/// Where agents keep their sessions, by their names: the folder of Claude Code or of Codex, and OpenCode's database.
+pub type Places = BTreeMap<String, String>;

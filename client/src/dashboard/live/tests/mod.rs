@@ -27,7 +27,7 @@ struct Screen {
 
 impl Screen {
     fn empty(form: Form, size: (u16, u16)) -> Self {
-        let dirs = SessionDirs { cwd: "/src/shop".into(), agent_dir: None, session_dir: None };
+        let dirs = SessionDirs { cwd: "/src/shop".into(), ..SessionDirs::default() };
         let mut model = Model::new(form, Tab::Live, Caller::default(), dirs);
         model.now = samples::NOW;
         Self { model, size, jobs: Vec::new() }

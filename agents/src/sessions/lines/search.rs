@@ -1,68 +1,77 @@
 //! Finds text in what was said. The raw bytes are scanned first, and only a line that may match is decoded.
 
-use std::io::{self, Seek};
+use std::io::{self, BufRead};
 
-use super::{CHUNK_BYTES, Role, SessionFile, entry};
+use memchr::{memmem, memrchr};
+
+use super::{CHUNK_BYTES, Lines, Pace, Reader, Role};
 use crate::sessions::{Hit, Query};
 
 /// Longer than any match of the longest search, escaped.
 const OVERLAP_BYTES: usize = 16 * 1024;
 
-/// A line that the raw scan pointed to, after it was decoded.
-struct SearchedLine {
-    role: Role,
-    snippet: Option<String>,
-    /// Where the next line begins.
-    end: u64,
-}
-
-impl SessionFile {
+impl Lines<'_> {
     /// The first thing said that matches; else whether a name may. `buffer` is only for reuse.
     pub fn search(&self, query: &Query, buffer: &mut Vec<u8>) -> io::Result<Option<Hit>> {
+        self.search_if_known(query, buffer, || Ok(()))
+    }
+
+    /// The same, but that `check` must pass if the start has none of the format's marks.
+    pub fn search_if_known(
+        &self,
+        query: &Query,
+        buffer: &mut Vec<u8>,
+        check: impl FnOnce() -> io::Result<()>,
+    ) -> io::Result<Option<Hit>> {
         buffer.resize(CHUNK_BYTES, 0);
-        let mut from = 0;
+        let mut reader = Reader::new(self.source, 0, buffer);
+        let start = reader.fill_buf()?;
+        if !self.format.marks.iter().any(|mark| memmem::find(start, mark.as_bytes()).is_some()) {
+            check()?;
+        }
+        let mut line_start = 0;
         let mut named = false;
         loop {
-            let length = self.0.read_at(buffer, from)?;
-            let chunk = &buffer[..length];
-            let mut at = 0;
-            while let Some(found) = chunk.get(at..).and_then(|_| query.raw.find_at(chunk, at)) {
-                let start = match memchr::memrchr(b'\n', &chunk[..found.start()]) {
-                    Some(line_feed) => from + line_feed as u64 + 1,
-                    None => self.line_start(from)?,
-                };
-                let line = self.search_line(query, start)?;
-                match (line.role, line.snippet) {
+            let from = reader.position();
+            let chunk = reader.fill_buf()?;
+            let (found, end) = (query.raw.find(chunk).map(|found| found.start()), from + chunk.len() as u64);
+            if let Some(line_feed) = memrchr(b'\n', &chunk[..found.unwrap_or(chunk.len())]) {
+                line_start = from + line_feed as u64 + 1;
+            }
+            if found.is_some() {
+                reader.go_to(line_start);
+                match self.search_line(query, &mut reader)? {
                     (Role::User | Role::Assistant, Some(snippet)) => return Ok(Some(Hit::Said(snippet))),
-                    _ => named |= matches!(line.role, Role::Name | Role::Label),
+                    (role, _) => named |= matches!(role, Role::Name | Role::Label),
                 }
-                at = (line.end.saturating_sub(from) as usize).max(found.start() + 1);
-            }
-            if length < buffer.len() {
+                line_start = reader.position();
+            } else if reader.holds_the_end() {
                 return Ok(named.then_some(Hit::Name));
+            } else {
+                reader.start_over_at(line_start.max(end - OVERLAP_BYTES as u64));
             }
-            from += at.max(length - OVERLAP_BYTES) as u64;
         }
     }
 
-    fn search_line(&self, query: &Query, start: u64) -> io::Result<SearchedLine> {
-        let mut reader = self.reader_at(start, 8 * 1024)?;
+    /// Decodes a line that the raw scan has pointed to.
+    fn search_line(&self, query: &Query, reader: &mut Reader) -> io::Result<(Role, Option<String>)> {
         let mut window = String::new();
         let mut snippet = None;
-        let entry = entry::read(&mut reader, |piece| {
+        let entry = self.format.read(reader, Pace::Hurried, &mut |piece| {
             if snippet.is_none() {
                 window.drain(..window.floor_char_boundary(window.len().saturating_sub(OVERLAP_BYTES)));
                 window += piece;
                 snippet = query.snippet(&window);
             }
         })?;
-        Ok(SearchedLine { role: entry.unwrap_or_default().role, snippet, end: reader.stream_position()? })
+        Ok((entry.unwrap_or_default().role, snippet))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::pi::session_file::SessionFile;
 
     fn found(content: &str, text: &str) -> Option<String> {
         let line = format!(r#"{{"type":"message","message":{{"role":"user","content":"{content}"}}}}"#);

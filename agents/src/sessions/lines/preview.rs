@@ -5,17 +5,17 @@ use std::io;
 use pictl_protocol::conversation::Speaker;
 use pictl_protocol::methods::sessions::SavedMessage;
 
-use super::{Role, SessionFile, SessionLine, entry};
+use super::{Lines, Pace, Reader, Role, SessionLine};
 
-const MAX_MESSAGES: usize = 30;
+pub const MAX_MESSAGES: usize = 30;
 const MAX_LINES: usize = 5000;
 /// No line is begun that ends further than this from the end of the file.
 const MAX_DISTANCE_BYTES: u64 = 64 * 1024 * 1024;
 
-impl SessionFile {
-    /// What was last said, oldest first. As in Pi, the file's last entry decides which branch counts.
+impl Lines<'_> {
+    /// What was last said, oldest first. The last entry decides which branch counts.
     pub fn last_messages(&self, max_bytes: usize) -> io::Result<Vec<SavedMessage>> {
-        let size = self.metadata()?.len();
+        let size = self.source.size()?;
         let mut messages = Vec::new();
         let mut end = size;
         // Where the parent is not known, the line before counts as the parent.
@@ -39,7 +39,8 @@ impl SessionFile {
     fn entry_with_end_of_text(&self, start: u64, max_bytes: usize) -> io::Result<(SessionLine, String)> {
         let mut text = String::new();
         let mut is_cut = false;
-        let entry = entry::read(&mut self.reader_at(start, 8 * 1024)?, |piece| {
+        let mut buffer = [0; 8 * 1024];
+        let entry = self.format.read(&mut Reader::new(self.source, start, &mut buffer), Pace::Whole, &mut |piece| {
             text += piece;
             let excess = text.ceil_char_boundary(text.len().saturating_sub(max_bytes));
             is_cut |= excess > 0;
@@ -68,6 +69,7 @@ fn message(entry: SessionLine, text: &str) -> Option<SavedMessage> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::pi::session_file::SessionFile;
 
     const MAX_TEXT_BYTES: usize = 8 * 1024;
 
@@ -77,6 +79,7 @@ mod tests {
 
     fn texts(lines: &[String]) -> Vec<String> {
         SessionFile::with_content(lines.join("\n"))
+            .lines()
             .last_messages(MAX_TEXT_BYTES)
             .unwrap()
             .into_iter()

@@ -1,0 +1,52 @@
+//! What is made sure of before an agent opens a session by its id. No claim keeps two such agents apart.
+
+use anyhow::{bail, ensure};
+use pictl_agents::Agent;
+use pictl_protocol::ids::InstanceId;
+use pictl_protocol::methods::sessions::{FindSession, SavedSession, SessionDirs};
+use pictl_protocol::rpc::{Error, ErrorKind};
+
+use super::checks::Command;
+use super::{Checks, Purpose};
+use crate::daemon::Daemon;
+
+/// The session as it is now, where an agent that had this process's variables would look for it.
+pub fn find(agent: Agent, id: &str) -> anyhow::Result<SavedSession> {
+    let places = agent.sessions_place().map(|place| [(agent.name().into(), place)].into());
+    let dirs = SessionDirs { cwd: "/".into(), places, ..SessionDirs::default() };
+    Ok(Daemon::connect()?.call_slow(&FindSession { dirs, session: id.into(), agent: Some(agent.kind()) })?)
+}
+
+pub fn held_by(agent: Agent, holder: &InstanceId) -> String {
+    format!("another {} ({}) has that session", agent.kind(), holder.short())
+}
+
+pub(super) fn check(Checks { agent, session, purpose, .. }: &Checks, command: &Command) -> anyhow::Result<()> {
+    let (about, kind) = (agent.about(), agent.kind());
+    // To take a restore entry tells whether its session is open.
+    let is_restore = matches!(purpose, Purpose::Restore(_));
+    let is_needed = about.makes_missing_session || !is_restore && !about.claims_session_files;
+    let Some(id) = session.as_deref().filter(|_| is_needed) else { return Ok(()) };
+    let found = match find(*agent, id) {
+        Ok(found) => found,
+        Err(error) if about.makes_missing_session => {
+            let place = agent.sessions_place().unwrap_or_default();
+            bail!("{kind} was not started, for it might begin an empty session. Looking in {place}: {error:#}")
+        }
+        // An alias may choose another folder, and the agent itself tells of a session that it lacks.
+        Err(_) => return Ok(()),
+    };
+    if let Some(holder) = found.held_by.filter(|_| !is_restore) {
+        bail!(Error::new(ErrorKind::Busy, held_by(*agent, &holder)));
+    }
+    let (_, program) = (command, about.name);
+    if let Some(wanted) = found.release
+        && let Some(version) = crate::install::obstacles::release(*agent).ok().flatten().and_then(|it| it.version)
+    {
+        ensure!(
+            version.major == wanted,
+            "that session belongs to {kind} {wanted}, and {program} is release {version}; open it with {kind} {wanted}"
+        );
+    }
+    Ok(())
+}
