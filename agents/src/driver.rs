@@ -56,6 +56,11 @@ pub trait Driver {
         None
     }
 
+    /// What starts this major release, for a session that only it has.
+    fn invocation_of(&self, _release: u64) -> Invocation {
+        Invocation::ByName
+    }
+
     /// How to open exactly the entry's session. `None` if pictl cannot.
     fn resumption(&self, _entry: &RestoreEntry) -> Option<anyhow::Result<Resumption>> {
         None

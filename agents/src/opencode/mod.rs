@@ -52,6 +52,9 @@ const FLAGS: Flags = Flags {
     plain_settings: "",
 };
 
+/// Release 2 has this command too, so it can be installed beside release 1.
+const COMMAND_OF_2: &str = "opencode2";
+
 static NODE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../plugins/node");
 static CODE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../plugins/opencode");
 static CODE_OF_2: Dir = include_dir!("$CARGO_MANIFEST_DIR/../plugins/opencode2");
@@ -106,11 +109,14 @@ impl Driver for OpenCode {
         Some(vec![format!("--session={}", session.id)])
     }
 
+    fn invocation_of(&self, release: u64) -> Invocation {
+        let has_own_command = release == 2 && major_on_path() == Some(1) && version_of(COMMAND_OF_2.as_ref()).is_ok();
+        if has_own_command { Invocation::Exactly(vec![COMMAND_OF_2.into()]) } else { Invocation::ByName }
+    }
+
     fn resumption(&self, entry: &RestoreEntry) -> Option<anyhow::Result<Resumption>> {
         Some(Resumption::by_id("--session", entry).map(|mut resumption| {
-            if is_of_2(entry) && major_on_path() == Some(1) {
-                resumption.invocation = Invocation::Exactly(vec!["opencode2".into()]);
-            }
+            resumption.invocation = self.invocation_of(if is_of_2(entry) { 2 } else { 1 });
             // The server that terminals share may have been started outside the sandbox since.
             let is_sandboxed = entry.reach.iter().flat_map(|reach| &reach.limits).any(|limit| limit != "container");
             if is_of_2(entry) && is_sandboxed && !entry.flags.iter().any(|flag| flag == "--standalone") {

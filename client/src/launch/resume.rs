@@ -127,7 +127,7 @@ fn start_of(session: &SavedSession, options: &[String]) -> anyhow::Result<Start>
         format!("the session's folder {folder} has gone; make it again, or run this where it is to go on: {command}")
     })?;
     let mut start = Start::new(agent, &folder.to_string_lossy(), Purpose::Plain, arguments);
-    start.checks.session = Some(id);
+    start.checks.expect_session(&id);
     Ok(start)
 }
 

@@ -1,7 +1,7 @@
 //! What is made sure of before an agent opens a session by its id. No claim keeps two such agents apart.
 
 use anyhow::{bail, ensure};
-use pictl_agents::Agent;
+use pictl_agents::{Agent, version_of};
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::methods::sessions::{FindSession, SavedSession, SessionDirs};
 use pictl_protocol::rpc::{Error, ErrorKind};
@@ -19,6 +19,17 @@ pub fn find(agent: Agent, id: &str) -> anyhow::Result<SavedSession> {
 
 pub fn held_by(agent: Agent, holder: &InstanceId) -> String {
     format!("another {} ({}) has that session", agent.kind(), holder.short())
+}
+
+impl Checks {
+    /// Notes the session that the agent is told to open, and picks the command of the release that has it.
+    pub fn expect_session(&mut self, id: &str) {
+        let found = self.agent.about().makes_missing_session.then(|| find(self.agent, id));
+        if let Some(release) = found.and_then(|found| found.ok()?.release) {
+            self.invocation = self.agent.driver().invocation_of(release);
+        }
+        self.session = Some(id.into());
+    }
 }
 
 pub(super) fn check(Checks { agent, session, purpose, .. }: &Checks, command: &Command) -> anyhow::Result<()> {
@@ -39,9 +50,12 @@ pub(super) fn check(Checks { agent, session, purpose, .. }: &Checks, command: &C
     if let Some(holder) = found.held_by.filter(|_| !is_restore) {
         bail!(Error::new(ErrorKind::Busy, held_by(*agent, &holder)));
     }
-    let (_, program) = (command, about.name);
+    let program = match command {
+        Command::Program(argv) => &argv[0],
+        Command::Defined(_) => about.name,
+    };
     if let Some(wanted) = found.release
-        && let Some(version) = crate::install::obstacles::release(*agent).ok().flatten().and_then(|it| it.version)
+        && let Ok(Some(version)) = version_of(program.as_ref())
     {
         ensure!(
             version.major == wanted,

@@ -20,6 +20,12 @@ fn opencodes_conversation_is_found_and_resumed() {
     offline(|| find_and_resume(Kind::OpenCode));
 }
 
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
+fn opencode_2s_conversation_is_found_and_resumed() {
+    offline(|| find_and_resume(Kind::OpenCode2));
+}
+
 fn find_and_resume(kind: Kind) {
     let sandbox = with_repository();
     sandbox.set_up_agent(kind);

@@ -108,4 +108,34 @@ fn a_session_is_opened_only_by_a_release_that_has_all_of_it() {
     assert_eq!(ALL.map(|id| resume("opencode v2.2.5", id)), [false, true, true]);
     database.execute_batch("UPDATE session_v2 SET time_updated = time_updated + 1").unwrap();
     assert_eq!(["1.19.5", "opencode v2.2.5"].map(|version| resume(version, OPENCODES)), [false, true]);
+
+    echoing_agent(&sandbox, "opencode", "1.19.5");
+    echoing_agent(&sandbox, "opencode2", "2.2.5");
+    assert!(sandbox.pictl(["resume", OPENCODES]).success().stdout.starts_with("opencode2 in shop"));
+}
+
+#[test]
+fn a_task_is_read_from_the_database_and_not_resumed_once_its_session_has_been_deleted() {
+    let sandbox = Sandbox::bare();
+    let script = "git init -qb main; git -c user.name=T -c user.email=t@example.org commit -qm first --allow-empty
+        git worktree add -qb fix ../fix";
+    sandbox.run(sandbox.command("sh").args(["-ec", script])).success();
+    let database = sandbox.save_opencodes_sessions("fix");
+    echoing_agent(&sandbox, "opencode", "2.2.5");
+    let fields = json!({"agent": "opencode", "session_id": OF_OPENCODE_2_ALONE, "cwd": sandbox.folder("fix")});
+    let mut agent = sandbox.fake().with(fields).start();
+    sandbox.wait_row("its task", |row| row["work"]["name"] == "fix");
+    let read = || sandbox.connect().try_call("tasks.read", json!({"target": "fix"}));
+    assert_eq!(
+        wait_until("its session to be noted", read, Result::is_ok).unwrap()["messages"][0]["text"],
+        "Goodbye for now."
+    );
+    agent.kill();
+    wait_until("its row to go", || sandbox.rows(), Vec::is_empty);
+
+    database.execute_batch("DELETE FROM session_v2").unwrap();
+    let refusal = sandbox.pictl(["resume", "fix"]);
+
+    assert_eq!((refusal.code, refusal.stdout.as_str()), (1, ""));
+    assert!(refusal.stderr.contains(&format!("no session {OF_OPENCODE_2_ALONE} is saved")), "{refusal:?}");
 }

@@ -54,7 +54,9 @@ pub fn start_of(task: &StoredTask, place: &Place, options: &[String]) -> anyhow:
     let arguments = [opening.transpose()?.unwrap_or_default(), options.into()].concat();
     let folder = own_folder.unwrap_or(&place.folder).to_string_lossy();
     let mut start = Start::new(agent, &folder, claimed.map_or(Purpose::New, Purpose::Resume), arguments.clone());
-    start.checks.session = saved.map(|session| session.id.clone());
+    if let Some(session) = saved {
+        start.checks.expect_session(&session.id);
+    }
     start.checks.sandbox = latest.filter(|session| !session.limits.is_empty()).map(|session| Sandbox {
         wrappers: session.wrappers.clone(),
         limits: session.limits.clone(),
