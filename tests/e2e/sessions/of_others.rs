@@ -71,7 +71,7 @@ fn only_what_a_person_or_the_model_said_matches() {
     }
     for (said, agents) in [
         ("trimmed. it burns \"ÉVENLY\"", &["codex", "claude", "opencode", "opencode", "codex"][..]),
-        ("/greet tulips", &["claude"]),
+        ("tulips", &["claude"]),
         ("midway remark", &["claude"]),
         ("polish the glass", &["codex"]),
         ("later remark", &["opencode"]),
