@@ -109,7 +109,7 @@ impl Home {
 
     /// The file with the path at which an agent kept its sessions when it was set up.
     pub fn sessions_note(&self, name: &str) -> PathBuf {
-        self.agents().join(format!("{name}.sessions"))
+        self.state().join("session-places").join(name)
     }
 
     /// The file that the [writer](crate::shared_writer) of an agent's shared server keeps locked.

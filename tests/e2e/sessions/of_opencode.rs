@@ -123,7 +123,7 @@ fn a_task_is_read_from_the_database_and_not_resumed_once_its_session_has_been_de
     let database = sandbox.save_opencodes_sessions("fix");
     echoing_agent(&sandbox, "opencode", "2.2.5");
     let fields = json!({"agent": "opencode", "session_id": OF_OPENCODE_2_ALONE, "cwd": sandbox.folder("fix")});
-    let mut agent = sandbox.fake().with(fields).start();
+    let mut agent = sandbox.fake().with(fields).with(json!({"repo": "app", "branch": "fix"})).start();
     sandbox.wait_row("its task", |row| row["work"]["name"] == "fix");
     let read = || sandbox.connect().try_call("tasks.read", json!({"target": "fix"}));
     assert_eq!(
