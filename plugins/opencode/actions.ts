@@ -11,7 +11,6 @@ import { busySessions, ownRequests, type AnyRequest, type StatusState } from "./
 import type { Selection } from "./selection.ts";
 import { shownSession, toChatMessages } from "./session.ts";
 import { warningToast } from "./toast.ts";
-import type { Titles } from "./titles.ts";
 
 type Response<Data = unknown> = Promise<{ data?: Data; error?: unknown }>;
 
@@ -26,7 +25,6 @@ export function controlsOf(
   state: () => StatusState,
   show: (session: SessionInfo) => void,
   selection: Selection,
-  titles: Titles,
 ): Controls {
   const { client } = api;
 
@@ -131,9 +129,7 @@ export function controlsOf(
       );
     },
     async rename(title) {
-      const { id: sessionID } = await shownOrNewSession();
-      titles.expectName(sessionID);
-      await dataOf(client.session.update({ sessionID, title }));
+      await dataOf(client.session.update({ sessionID: (await shownOrNewSession()).id, title }));
       return title;
     },
     showWarning: (text) => api.ui.toast(warningToast(text)),

@@ -11,7 +11,6 @@ import type { Api, BusEvent } from "./api.d.ts";
 import { activityOf, INITIAL_STATE, nextState, type StatusEvent } from "./machine.ts";
 import { followSelection } from "./selection.ts";
 import { describeSession, shownSession, textUnderWay } from "./session.ts";
-import { Titles } from "./titles.ts";
 
 const EVENTS: BusEvent["type"][] = [
   "session.created",
@@ -33,7 +32,6 @@ function tui(api: Api): Promise<void> {
   let state = INITIAL_STATE;
   let writer: Writer | undefined;
   const selection = followSelection(api);
-  const titles = new Titles();
 
   function apply(event: StatusEvent): void {
     state = nextState(state, event);
@@ -53,7 +51,7 @@ function tui(api: Api): Promise<void> {
     const work = activity.work && { ...activity.work, text: textUnderWay(api, session) };
     return {
       activity: { ...activity, work },
-      session: describeSession(api, session, selection, titles),
+      session: describeSession(api, session, selection),
     };
   }
 
@@ -65,7 +63,7 @@ function tui(api: Api): Promise<void> {
 
   for (const type of EVENTS) api.event.on(type, (event) => attempt(type, () => onEvent(event)));
   const wasInterrupted = watchExitSignals({ keep: (_key, create) => create() });
-  const controls = controlsOf(api, () => state, show, selection, titles);
+  const controls = controlsOf(api, () => state, show, selection);
   const starting = startWriter(nodeWriterHost, controls, look).then((started) => {
     writer = started;
   });

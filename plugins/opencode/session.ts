@@ -13,7 +13,9 @@ import { fingerprint } from "../runtime/restore/comparison.ts";
 import type { Session } from "../runtime/writer/adapter.ts";
 import type { Api, Failure, PromptSettings } from "./api.d.ts";
 import type { Selection } from "./selection.ts";
-import type { Titles } from "./titles.ts";
+
+/** What a session is called until the model has named it. */
+const PLACEHOLDER_TITLE = /^New session - \d{4}-/;
 
 /**
  * While a subagent's session is on the screen, this is the one that started it. While a plugin's
@@ -34,7 +36,6 @@ export function describeSession(
   api: Api,
   session: SessionInfo | undefined,
   selection: Selection,
-  titles: Titles,
 ): Session {
   const model = session?.model;
   return {
@@ -43,7 +44,7 @@ export function describeSession(
     // After `opencode attach`, the session is another server's, and goes on there.
     isRestorable: process.argv[2] !== "attach",
     session_id: session?.id ?? null,
-    ...titles.of(session),
+    title: session && !PLACEHOLDER_TITLE.test(session.title) ? session.title : null,
     model: model ? `${model.providerID}/${model.id}` : null,
     context: session ? contextOf(api, session) : null,
     cost: session?.cost ?? null,

@@ -15,7 +15,7 @@ export function describeSession(api: Api, own: Private, id: string | undefined):
     // The session of a `--server` is that server's, and goes on there.
     isRestorable: !process.argv.some((word) => /^--server(=|$)/.test(word)),
     session_id: session?.id ?? null,
-    name: session?.title ?? null,
+    title: session?.title,
     model: session?.model ? nameOf(session.model) : null,
     context: session ? contextOf(api, session) : null,
     cost: session ? api.data.session.cost(session.id) : null,

@@ -126,3 +126,22 @@ fn key_names(event: &Event, name: String) -> Vec<String> {
         _ => Vec::new(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use ratatui::crossterm::event::KeyCode::{self, Char, Down, Enter, Up};
+
+    use super::*;
+
+    #[test]
+    fn no_arrow_allows_always() {
+        let reply_to = |keys: &[KeyCode]| {
+            let options = ["Yes", "No"].map(Into::into).into();
+            let mut answering = Answering::new(Question { options, always: Some("ls".into()), ..Question::default() });
+            keys.iter().chain(&[Enter]).map(|key| answering.handle(&Event::Key((*key).into()), &[])).last().unwrap()
+        };
+        for (keys, reply) in [(&[Up][..], "No"), (&[Down, Down, Down], "No"), (&[Char('3')], "Always")] {
+            assert_eq!(reply_to(keys), Ok(Some(Response::Reply(reply.into()))), "{keys:?}");
+        }
+    }
+}

@@ -70,7 +70,7 @@ export function choiceDialog(id: string, choices: Choice[], answers: string[][] 
   const others = choices.flatMap(({ question, options }, index) => {
     const labels = options.map(({ label }) => label).join(" / ");
     const rest = answers[index] ? `→ ${answers[index].join(" + ")}` : labels && `(${labels})`;
-    return index === at ? [] : `Part ${index + 1}: ${question} ${rest}`.trimEnd();
+    return index === at ? [] : `  Part ${index + 1}: ${question} ${rest}`.trimEnd();
   });
   const described = choice.options.flatMap(({ label, description }) =>
     description ? `${label}: ${description}` : [],
@@ -80,9 +80,7 @@ export function choiceDialog(id: string, choices: Choice[], answers: string[][] 
   const question: Question = {
     id: idOf(at),
     kind: options.length === 0 ? "input" : choice.takesSeveral ? "several" : "select",
-    text: revealHidden(
-      [title, ...described, ...(others.length > 0 ? ["", ...others, ""] : [])].join("\n"),
-    ),
+    text: revealHidden([title, ...others, ...described].join("\n")),
     options,
     ...(choice.takesText && options.length > 0 && { takes_text: true }),
     ...(at + 1 < choices.length && { next_part: idOf(at + 1) }),

@@ -17,9 +17,7 @@ export const ABORT_DELAY_MS = 2000;
 type FromActivity = "status" | "reason" | "status_since" | "question" | "tools" | "last_run";
 
 /** What an adapter may set. The rest is fixed, or follows from the activity. */
-export type Details = Partial<
-  Omit<LiveRecord, "v" | "id" | "rev" | "spent" | FromActivity>
->;
+export type Details = Partial<Omit<LiveRecord, "v" | "id" | "rev" | "spent" | FromActivity>>;
 
 export class Reporter {
   /** Called before each heartbeat. If it throws, that is left out, so the row turns `unknown` rather than wrong. */

@@ -45,6 +45,8 @@ export interface Session extends Pick<
   LiveRecord,
   "cwd" | "mode" | "session_id" | "name" | "label" | "model" | "context" | "cost"
 > {
+  /** In place of both, for an agent that does not say which of the two it has. */
+  title?: string | null;
   /** Where the agent saves the session, if that is a file of its own. */
   file?: string;
   /** The session belongs to this terminal, so `pictl restore` is to bring it back. */

@@ -22,6 +22,7 @@ import { followCheckout } from "./checkout.ts";
 import { SubmittedPrompts } from "./prompts.ts";
 import { keepEntry } from "./restore-entry.ts";
 import { checkRestore } from "./restored.ts";
+import { Titles } from "./titles.ts";
 import { Viewers } from "./viewers.ts";
 
 const VERBS: Verb[] = ["send", "interrupt", "read", "answer", "attach", "diff", "rename", "close"];
@@ -75,6 +76,7 @@ export function writeAs(
   let isStopped = false;
 
   const answers = new Answers(controls);
+  const titles = new Titles();
   const agent: Agent = {
     ...controls,
     effectTimeoutMs: EFFECT_TIMEOUT_MS,
@@ -82,6 +84,7 @@ export function writeAs(
     isAsking: () => shown.activity.dialog !== undefined,
     question: () => shown.activity.dialog?.question ?? null,
     answer: (_question, reply) => answers.take(reply, () => show(look())),
+    rename: (name) => controls.rename((titles.given = name)),
     pending() {
       if (prompts.queued().length > 0) return "message";
       if (agent.isWorking()) return "run";
@@ -109,7 +112,8 @@ export function writeAs(
     const before = shown;
     shown = restored.apply({ ...state, activity: answers.follow(state.activity) }, reporter.record);
     const { activity, session } = shown;
-    const { cwd, mode, session_id, name, label, model, context, cost } = session;
+    const { cwd, mode, session_id, model, context, cost } = session;
+    const { name, label } = titles.namesOf(session);
     const described = { cwd, mode, session_id, name, label, model, context, cost };
     reporter.show(activity, {
       ...described,
@@ -119,7 +123,7 @@ export function writeAs(
       held: hold.isHeld || undefined,
       embedded: Array.from({ length: activity.subagents }, () => ({ running: true })),
     });
-    entry.follow(session);
+    entry.follow({ ...session, name: name ?? label });
 
     if (activity.lastRun && activity.lastRun.n !== before.activity.lastRun?.n) {
       prompts.onRunEnd(activity.lastRun);

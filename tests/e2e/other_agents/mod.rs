@@ -11,6 +11,7 @@ mod setup;
 mod side_by_side;
 mod statuses;
 mod tasks;
+mod without_pane;
 
 use crate::support::*;
 
