@@ -4631,7 +4631,7 @@ function choiceDialog(id, choices, answers = []) {
   const others = choices.flatMap(({ question: question2, options: options2 }, index) => {
     const labels = options2.map(({ label }) => label).join(" / ");
     const rest = answers[index] ? `\u2192 ${answers[index].join(" + ")}` : labels && `(${labels})`;
-    return index === at ? [] : `Part ${index + 1}: ${question2} ${rest}`.trimEnd();
+    return index === at ? [] : `  Part ${index + 1}: ${question2} ${rest}`.trimEnd();
   });
   const described = choice.options.flatMap(
     ({ label, description }) => description ? `${label}: ${description}` : []
@@ -4641,9 +4641,7 @@ function choiceDialog(id, choices, answers = []) {
   const question = {
     id: idOf(at),
     kind: options.length === 0 ? "input" : choice.takesSeveral ? "several" : "select",
-    text: revealHidden(
-      [title, ...described, ...others.length > 0 ? ["", ...others, ""] : []].join("\n")
-    ),
+    text: revealHidden([title, ...others, ...described].join("\n")),
     options,
     ...choice.takesText && options.length > 0 && { takes_text: true },
     ...at + 1 < choices.length && { next_part: idOf(at + 1) }
@@ -5845,6 +5843,20 @@ function checkRestore(host, controls, ofProcess, handover) {
   return { hold, reachIn, apply };
 }
 
+// plugins/runtime/writer/titles.ts
+var Titles = class {
+  /** The first title of each session. An agent makes only one, so any other is a person's. */
+  #first = /* @__PURE__ */ new Map();
+  /** What a person has asked for last, perhaps before the agent has made a title. */
+  given;
+  namesOf({ session_id, title, name, label }) {
+    if (!title) return { name, label };
+    if (title === this.given) this.#first.set(session_id, "");
+    if (!this.#first.has(session_id)) this.#first.set(session_id, title);
+    return this.#first.get(session_id) === title ? { name: null, label: title } : { name: title, label: null };
+  }
+};
+
 // plugins/runtime/link/chat-updates.ts
 function updateSince(after, chat) {
   const { session } = chat;
@@ -6017,6 +6029,7 @@ function writeAs({ home, record, handover, reach }, host, controls, look) {
   let firstPrompt;
   let isStopped = false;
   const answers = new Answers(controls);
+  const titles = new Titles();
   const agent = {
     ...controls,
     effectTimeoutMs: EFFECT_TIMEOUT_MS,
@@ -6024,6 +6037,7 @@ function writeAs({ home, record, handover, reach }, host, controls, look) {
     isAsking: () => shown.activity.dialog !== void 0,
     question: () => shown.activity.dialog?.question ?? null,
     answer: (_question, reply) => answers.take(reply, () => show(look())),
+    rename: (name) => controls.rename(titles.given = name),
     pending() {
       if (prompts.queued().length > 0) return "message";
       if (agent.isWorking()) return "run";
@@ -6050,7 +6064,8 @@ function writeAs({ home, record, handover, reach }, host, controls, look) {
     const before = shown;
     shown = restored.apply({ ...state, activity: answers.follow(state.activity) }, reporter.record);
     const { activity, session } = shown;
-    const { cwd, mode, session_id, name, label, model, context, cost } = session;
+    const { cwd, mode, session_id, model, context, cost } = session;
+    const { name, label } = titles.namesOf(session);
     const described = { cwd, mode, session_id, name, label, model, context, cost };
     reporter.show(activity, {
       ...described,
@@ -6060,7 +6075,7 @@ function writeAs({ home, record, handover, reach }, host, controls, look) {
       held: hold.isHeld || void 0,
       embedded: Array.from({ length: activity.subagents }, () => ({ running: true }))
     });
-    entry.follow(session);
+    entry.follow({ ...session, name: name ?? label });
     if (activity.lastRun && activity.lastRun.n !== before.activity.lastRun?.n) {
       prompts.onRunEnd(activity.lastRun);
       counter.afterRun();
