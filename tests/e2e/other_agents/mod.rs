@@ -5,6 +5,7 @@ mod all_four;
 mod any_agent;
 mod codex;
 mod plain_codex;
+mod opencode_2;
 mod restoring;
 mod saved;
 mod setup;

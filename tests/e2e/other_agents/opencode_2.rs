@@ -1,0 +1,140 @@
+//! What only OpenCode 2 has: a server that its terminals share, tabs, and users who come from OpenCode 1.
+
+use std::fs;
+
+use super::*;
+
+const KIND: Kind = Kind::OpenCode2;
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
+fn opencode_2_keeps_two_tasks_apart_on_one_server_and_leaves_nothing_running_there() {
+    offline(|| {
+        let sandbox = with_repository();
+        sandbox.set_up_agent(KIND);
+        let [first, second] = ["one", "two"].map(|task| {
+            let row = sandbox.pictl(["new", "--agent", "opencode", "-w", task, "--json", "hello"]).json();
+            sandbox.agent_of(KIND, &row)
+        });
+        let server = sandbox.opencode_server();
+        assert_ne!(port_of_its_commands(&sandbox, &first), port_of_its_commands(&sandbox, &second));
+        assert_eq!(first.wait_state("finished")["last_run"]["n"], 2, "another terminal's runs are not its own");
+
+        sandbox.pictl(["discard", "one", "--yes"]).success();
+        assert!(is_alive(server) && sandbox.rows_with_children().len() == 1);
+
+        a_background_subagent(&sandbox, &second);
+        a_change_of_plugins_and_of_tab(&sandbox, &second);
+        a_close(&sandbox, &second);
+    });
+}
+
+/// A subagent's commands have the same.
+fn port_of_its_commands(sandbox: &Sandbox, agent: &Agent) -> String {
+    let id = agent.wait_state("finished")["id"].as_str().unwrap().to_owned();
+    let file = sandbox.unique_path("variables");
+    let tell = || KIND.shell(&format!("echo $PICTL_PORT ${{PICTL_PARENT%% *}} >>{}", file.display()));
+    sandbox.model().on("inner-port", [tell()]);
+    sandbox.model().on("port-task", [tell(), KIND.subagent("inner-port")]);
+
+    agent.pictl("send", &["--wait", "port-task"]).success();
+
+    let told = fs::read_to_string(&file).unwrap();
+    let port = told.split(' ').next().unwrap();
+    assert_eq!(told, format!("{port} {id}\n").repeat(2));
+    port.into()
+}
+
+fn a_background_subagent(sandbox: &Sandbox, agent: &Agent) {
+    let part = json!({"description": "A part", "prompt": "slow-part", "agent": "general", "background": true});
+    sandbox.model().on("slow-part", [KIND.shell("hold part"), Reply::text("part done")]);
+    sandbox.model().on("part done", [Reply::text("all done")]);
+    sandbox.model().on("share-task", [Reply::tool("subagent", part), Reply::text("it has begun")]);
+    let mut send = sandbox.start_pictl(["send", "two", "--wait", "share-task"]);
+    agent.pane.wait_screen("it has begun");
+    assert_eq!(agent.wait_detail("running/tool", "hold part")["children"]["running"], 1);
+    sandbox.end_hold("part");
+    assert_eq!(send.finish().success().stdout, "all done\n");
+}
+
+fn a_change_of_plugins_and_of_tab(sandbox: &Sandbox, agent: &Agent) {
+    sandbox.model().on("tab-task", [KIND.shell("hold tab"), KIND.shell("touch asked"), Reply::text("tab done")]);
+    agent.pictl("send", &["tab-task"]).success();
+    let row = agent.wait_detail("running/tool", "hold tab");
+    let other =
+        r#"export default { id: "other", setup: ({ ui }) => void ui.toast.show({ message: "other-loaded" }) };"#;
+    sandbox.write("home/.config/opencode/plugins/other/tui.ts", other);
+    agent.pane.wait_screen("other-loaded");
+    agent.pane.type_text("left-behind");
+    agent.pane.wait_screen("left-behind");
+
+    agent.pane.press(&["C-x", "n"]);
+
+    let elsewhere = agent.wait_row("no session", |row| row["session_id"].is_null());
+    assert_eq!((&elsewhere["id"], state(&elsewhere).as_str()), (&row["id"], "running/tool"));
+    sandbox.end_hold("tab");
+    sandbox.answer("two", &sandbox.wait_question("two", "Allow"), &["yes"]).success();
+    agent.wait_detail("finished", "tab done");
+    assert_fails(&agent.pictl("close", &[]), 4, "it has an unsent draft");
+}
+
+fn a_close(sandbox: &Sandbox, agent: &Agent) {
+    let pids = sandbox.path("scratch/pids");
+    let command = format!("echo $$ >>{}; hold never", pids.display());
+    let server = Reply::tool("shell", json!({"command": command, "background": true}));
+    sandbox.model().on("serve-task", [server, Reply::text("it is up")]);
+    agent.pictl("send", &["--wait", "serve-task"]).success();
+    agent.wait_detail("finished", "in the background: echo");
+    sandbox.model().on("endless-task", [KIND.shell(&command)]);
+    // The end of a background command would begin a turn.
+    let never = Gate::default();
+    sandbox.model().rule(move |_| Some(Reply::text("unseen").held(&never)));
+    agent.pictl("send", &["endless-task"]).success();
+    let pids = wait_until("both commands", || fs::read_to_string(&pids).unwrap(), |pids| pids.lines().count() == 2);
+
+    let said = agent.pictl("close", &["--force"]).success().stderr;
+
+    assert!(said.contains("left-behind"), "{said}");
+    pids.lines().for_each(|pid| wait_gone(pid.parse().unwrap()));
+    let active = sandbox.run(sandbox.command(sandbox.path("bin/opencode")).args(["api", "get", "/api/session/active"]));
+    assert_eq!(active.json()["data"], json!({}));
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
+fn opencode_2_takes_over_the_plugin_the_settings_and_a_session_of_opencode_1() {
+    offline(|| {
+        let sandbox = Sandbox::bare();
+        crate::restore::use_shell(&sandbox, "bash", "");
+        let first_settings = sandbox.write("home/.config/opencode/tui.json", "{\n  \"theme\": \"nord\"\n}\n");
+        sandbox.set_up_agent(Kind::OpenCode);
+        let old = sandbox.launch_agent(Kind::OpenCode, &sandbox.tmux().window("work"), &["--model", "mock/m2"]);
+        old.wait_ready();
+        old.pictl("send", &["--wait", "before-the-upgrade"]).success();
+        wait_until(
+            "its entry",
+            || sandbox.restore_entries(),
+            |all| all.iter().any(|it| it["unfinished"]["running"] == false),
+        );
+        crate::restore::shut_down(&sandbox, &sandbox.tmux(), &[]);
+        wait_gone(old.pid);
+
+        sandbox.install_agent(KIND);
+        sandbox.pictl(["restore"]).success();
+
+        let new = sandbox.agent_of(KIND, &sandbox.wait_row("its session", |row| row["session_id"].is_string()));
+        new.wait_ready();
+        new.pictl("send", &["--wait", "after-it"]).success();
+        let turn = sandbox.model().last_turn().body;
+        assert!(turn["model"] == "m2" && turn.to_string().contains("before-the-upgrade"), "{turn}");
+        let settings = || fs::read_to_string(sandbox.path("home/.config/opencode/cli.json")).unwrap();
+        assert!(settings().contains("nord") && settings().contains("pictl"), "{}", settings());
+
+        sandbox.pictl(["setup", "--agent", "opencode", "--remove"]).success();
+
+        assert!(settings().contains("nord") && !settings().contains("pictl"), "{}", settings());
+        assert_eq!(fs::read_to_string(first_settings).unwrap(), "{\n  \"theme\": \"nord\"\n}\n");
+        assert!(!sandbox.path("home/.config/opencode/plugins/pictl").exists());
+        sandbox.wait_row("a row without the plugin", |row| state(row) == "unknown/no_extension");
+    });
+}
