@@ -66,6 +66,9 @@ export function controlsOf(api: Api, own: Private, state: () => StatusState): Co
     for (const sessionID of [...running.map(({ id }) => id), ...running.map(({ root }) => root)]) {
       await client.session.interrupt({ sessionID });
     }
+    // That leaves a dialog on the screen. It may have gone by itself, which is as good.
+    const left = state().requests.filter((it) => running.some(({ id }) => id === it.sessionID));
+    await Promise.allSettled(left.map((request) => dismiss(api, request)));
   }
 
   return {
@@ -108,9 +111,9 @@ export function controlsOf(api: Api, own: Private, state: () => StatusState): Co
     },
     async choose(formID, answers) {
       const form = request(formID);
-      const which = { sessionID: form.sessionID, formID };
-      if (!answers || !("fields" in form)) await data.session.form.cancel(which);
-      else await data.session.form.reply({ ...which, answer: answerTo(form, answers) });
+      if (!answers || !("fields" in form)) return void (await dismiss(api, form));
+      const answer = answerTo(form, answers);
+      await client.session.form.reply({ sessionID: form.sessionID, formID, answer });
     },
     async rename(title) {
       await client.session.update({ sessionID: await shownOrNewSession(), title });
@@ -135,6 +138,13 @@ export function controlsOf(api: Api, own: Private, state: () => StatusState): Co
 export async function giveVariables({ client }: Api, own: Private, sessionID: string) {
   const variables = own.variables();
   if (variables) await client.session.environment({ sessionID, variables });
+}
+
+/** The terminal takes the dialog away even if its server has forgotten the request. */
+function dismiss({ data }: Api, request: Request): Promise<unknown> {
+  const { id, sessionID } = request;
+  if ("fields" in request) return data.session.form.cancel({ sessionID, formID: id });
+  return data.session.permission.reply({ sessionID, requestID: id, decision: "reject" });
 }
 
 async function eventually<Value>(read: () => Value | undefined, lack: string): Promise<Value> {

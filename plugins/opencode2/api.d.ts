@@ -107,13 +107,15 @@ export interface Editor {
 type Call<Input> = (input: { sessionID: string } & Input) => Promise<unknown>;
 
 interface Client {
-  session: Record<"interrupt", Call<object>> & {
+  session: {
+    interrupt: Call<object>;
     environment: Call<{ variables: Record<string, string> }>;
     switchAgent: Call<{ agent: string }>;
     switchModel: Call<{ model: ModelRef }>;
     prompt: Call<{ text: string; delivery: "steer" }>;
     command: Call<{ name: string; text: string; delivery: "steer" }>;
     update: Call<{ title: string }>;
+    form: { reply: Call<{ formID: string; answer: Record<string, string | string[]> }> };
     revert: { commit: Call<object> };
     create(input: { location: Location; agent: string; model: ModelRef }): Promise<SessionInfo>;
   };
@@ -126,6 +128,7 @@ interface Client {
     }): Promise<{ data: Message[]; cursor: { next?: string | null } }>;
   };
   permission: { reply: Call<{ requestID: string; decision: "once" | "always" | "reject" }> };
+  experimental: { migration: { v1: { status(): Promise<{ status: string }> } } };
   shell: { remove(input: { id: string; location: Location }): Promise<unknown> };
 }
 
@@ -148,10 +151,9 @@ interface Data {
     cost(id: string): number;
     status(id: string): "idle" | "running";
     message: { list(id: string): Message[] };
-    permission: { list(id: string): Permission[] | undefined };
+    permission: Client["permission"] & { list(id: string): Permission[] | undefined };
     form: {
       list(id: string, location?: Location): Form[] | undefined;
-      reply: Call<{ formID: string; answer: Record<string, string | string[]> }>;
       cancel: Call<{ formID: string }>;
     };
   };

@@ -8,6 +8,7 @@ import { startWriter, type Writer } from "../runtime/writer/writer.ts";
 import { controlsOf, giveVariables } from "./actions.ts";
 import type { Api, ServerEvent } from "./api.d.ts";
 import { activityOf, INITIAL_STATE, nextState, ownRoots } from "./machine.ts";
+import { openNamedSession } from "./opening.ts";
 import { followPrivate } from "./private.ts";
 import { see, shownId } from "./seen.ts";
 import { describeSession } from "./session.ts";
@@ -55,8 +56,10 @@ export function follow(api: Api): Writer["stop"] {
     if (hasSelectedAgain || !session.choices) return session;
     if (!writer) return { ...session, choices: undefined };
     hasSelectedAgain = true;
-    const { mode, model } = writer.hold.handover?.reach?.choices ?? {};
-    if (mode && model) own.select(mode, model);
+    const had = writer.hold.handover?.reach?.choices ?? {};
+    // Release 1 has other permissions by default, so its session is held.
+    had.release ??= "1";
+    if (had.mode && had.model) own.select(had.mode, had.model);
     return describeSession(api, own, state.shown);
   }
 
@@ -98,6 +101,7 @@ export function follow(api: Api): Writer["stop"] {
     lookSoon();
   });
   inBackground("start", starting);
+  inBackground("opening", openNamedSession(api));
   return async (how) => {
     stopListening();
     await writer?.stop(how);

@@ -245,6 +245,11 @@ fn send_in_the_mode_on_the_screen(sandbox: &Sandbox, agent: &Agent) {
         Kind::Codex => select(&[(&["BTab"], "Plan mode")]),
         _ => {
             select(&[(&[next_mode], "Plan · m1"), (&["C-x", "m"], "Select model"), (&["Down", "Enter"], "Plan · m2")]);
+            if agent.kind == Kind::OpenCode2 {
+                agent.pane.wait_screen("Select variant");
+                agent.pane.press(&["Enter"]);
+                agent.pane.wait_screen_that("no menu", |screen| !screen.contains("Select variant"));
+            }
         }
     }
 

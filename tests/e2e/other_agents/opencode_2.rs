@@ -120,11 +120,12 @@ fn opencode_2_takes_over_the_plugin_the_settings_and_a_session_of_opencode_1() {
         wait_gone(old.pid);
 
         sandbox.install_agent(KIND);
-        sandbox.pictl(["restore"]).success();
+        let said = sandbox.pictl(["restore"]).stdout;
 
         let new = sandbox.agent_of(KIND, &sandbox.wait_row("its session", |row| row["session_id"].is_string()));
-        new.wait_ready();
-        new.pictl("send", &["--wait", "after-it"]).success();
+        assert!(said.contains("held in") && said.contains("it has another release"), "{said}");
+        new.submit("after-it");
+        new.wait_detail("finished", "after-it");
         let turn = sandbox.model().last_turn().body;
         assert!(turn["model"] == "m2" && turn.to_string().contains("before-the-upgrade"), "{turn}");
         let settings = || fs::read_to_string(sandbox.path("home/.config/opencode/cli.json")).unwrap();

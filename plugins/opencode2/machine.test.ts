@@ -1,0 +1,60 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { readTrace, statusWords } from "../../tests/fixtures/agent-traces/replay.ts";
+import { statusOf } from "../runtime/status/activity.ts";
+import { activityOf, INITIAL_STATE, nextState, ownRoots } from "./machine.ts";
+import type { StatusEvent, StatusState } from "./machine.ts";
+
+const EXPECTED: Record<string, string> = {
+  "api-error": "generating error",
+  "api-retry": "generating finished",
+  "background-subagent": "generating tool generating finished",
+  compact: "generating compacting editor",
+  "esc-tool": "generating tool cancelled",
+  "other-tab": "generating tool dialog finished",
+  "permission-approved": "generating dialog tool generating finished",
+  "permission-denied": "generating dialog cancelled",
+  "question-answered": "generating dialog finished",
+  "subagent-permission": "generating tool dialog tool generating finished",
+  "users-command": "tool editor",
+};
+
+const trace = (scenario: string) => readTrace("opencode2", scenario) as StatusEvent[];
+
+/** The state after each look, for the writer is shown no other. */
+function replay(events: StatusEvent[]): StatusState[] {
+  let state = INITIAL_STATE;
+  return events.flatMap((event) => {
+    state = nextState(state, event);
+    return event.type === "seen" ? state : [];
+  });
+}
+
+for (const [scenario, words] of Object.entries(EXPECTED)) {
+  test(`the recorded scenario ${scenario} has these statuses: ${words}`, () => {
+    assert.equal(statusWords(replay(trace(scenario)).map(activityOf)), words);
+  });
+}
+
+test("a permission has its whole call, and says how far always goes", () => {
+  const dialogs = replay(trace("permission-denied")).map((state) => activityOf(state).dialog);
+  const { commands, always } = dialogs.find(Boolean)?.question ?? {};
+  assert.deepEqual(commands, ["shell: touch denied"]);
+  assert.equal(always, "shell: touch *, in this project from now on");
+});
+
+test("a run with a background subagent ends once, with the answer to its result", () => {
+  const runs = replay(trace("background-subagent")).map(({ lastRun }) => lastRun);
+  assert.deepEqual(runs.find(Boolean), { n: 1, outcome: "completed", text: "all done" });
+});
+
+test("a session that has left the screen counts until its run ends, and no longer", () => {
+  const states = replay(trace("other-tab")).filter(({ shown }) => shown === undefined);
+  const counts = states.map((state) => ownRoots(state, undefined).length);
+  assert.deepEqual([counts[0], counts.at(-1)], [1, 0]);
+});
+
+test("a run whose end was missed is no success", () => {
+  const events = trace("api-retry").filter(({ type }) => type !== "session.execution.succeeded");
+  assert.equal(replay(events).map(activityOf).map(statusOf).at(-1)?.status, "error");
+});
