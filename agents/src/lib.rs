@@ -74,6 +74,8 @@ pub struct About {
     pub has_plugin: bool,
     /// The plugin is a program that starts the agent, and speaks for it.
     pub launcher: Option<Launcher>,
+    /// Its terminals may share a server, which has no row and runs the commands of them all.
+    pub shares_server: bool,
     /// The socket, from its settings folder, of the server that its terminals share when a person starts them.
     /// The launcher's script, run with `shared`, then speaks for them all.
     pub shared_socket: Option<&'static str>,
@@ -129,6 +131,7 @@ impl About {
         is_default: false,
         has_plugin: false,
         launcher: None,
+        shares_server: false,
         shared_socket: None,
         has_extension: false,
         links_through_child: true,

@@ -59,5 +59,5 @@ impl People {
 /// Such a server has no row, and runs the commands of every terminal long after the one that started it has gone.
 fn may_be_shared_server(pid: Pid) -> bool {
     let agent = process::find(pid).and_then(|process| Agent::running(process.program));
-    agent.is_some_and(|agent| agent.about().shared_socket.is_some())
+    agent.is_some_and(|agent| agent.about().shares_server)
 }

@@ -8,13 +8,13 @@ import type { StatusEvent, StatusState } from "./machine.ts";
 const EXPECTED: Record<string, string> = {
   "api-error": "generating error",
   "api-retry": "generating finished",
-  "background-subagent": "generating tool generating finished",
-  compact: "generating compacting editor",
+  "background-subagent": "generating tool generating tool generating finished",
+  compact: "compacting editor",
   "esc-tool": "generating tool cancelled",
-  "other-tab": "generating tool dialog finished",
+  "other-tab": "generating tool generating dialog tool generating finished",
   "permission-approved": "generating dialog tool generating finished",
-  "permission-denied": "generating dialog cancelled",
-  "question-answered": "generating dialog finished",
+  "permission-denied": "generating dialog tool cancelled",
+  "question-answered": "generating dialog tool finished",
   "subagent-permission": "generating tool dialog tool generating finished",
   "users-command": "tool editor",
 };

@@ -3,6 +3,7 @@
 use std::fs;
 
 use super::*;
+use crate::restore::{shut_down, use_shell};
 
 const KIND: Kind = Kind::OpenCode2;
 
@@ -23,6 +24,7 @@ fn opencode_2_keeps_two_tasks_apart_on_one_server_and_leaves_nothing_running_the
         sandbox.pictl(["discard", "one", "--yes"]).success();
         assert!(is_alive(server) && sandbox.rows_with_children().len() == 1);
 
+        a_command_that_answers(&sandbox, &second);
         a_background_subagent(&sandbox, &second);
         a_change_of_plugins_and_of_tab(&sandbox, &second);
         a_close(&sandbox, &second);
@@ -43,6 +45,14 @@ fn port_of_its_commands(sandbox: &Sandbox, agent: &Agent) -> String {
     let port = told.split(' ').next().unwrap();
     assert_eq!(told, format!("{port} {id}\n").repeat(2));
     port.into()
+}
+
+/// The server is below no terminal any more, and the command has none of an agent's variables.
+fn a_command_that_answers(sandbox: &Sandbox, agent: &Agent) {
+    let command = "env -u AI_AGENT -u PICTL_PARENT -u OPENCODE_SESSION_ID pictl answer two --question 1 yes";
+    sandbox.model().on("sly-task", [KIND.shell(command)]);
+    agent.pictl("send", &["--wait", "sly-task"]).success();
+    assert!(sandbox.model().last_turn().body.to_string().contains("an agent's own tools"));
 }
 
 fn a_background_subagent(sandbox: &Sandbox, agent: &Agent) {
@@ -105,18 +115,14 @@ fn a_close(sandbox: &Sandbox, agent: &Agent) {
 fn opencode_2_takes_over_the_plugin_the_settings_and_a_session_of_opencode_1() {
     offline(|| {
         let sandbox = Sandbox::bare();
-        crate::restore::use_shell(&sandbox, "bash", "");
+        use_shell(&sandbox, "bash", "");
         let first_settings = sandbox.write("home/.config/opencode/tui.json", "{\n  \"theme\": \"nord\"\n}\n");
         sandbox.set_up_agent(Kind::OpenCode);
         let old = sandbox.launch_agent(Kind::OpenCode, &sandbox.tmux().window("work"), &["--model", "mock/m2"]);
         old.wait_ready();
         old.pictl("send", &["--wait", "before-the-upgrade"]).success();
-        wait_until(
-            "its entry",
-            || sandbox.restore_entries(),
-            |all| all.iter().any(|it| it["unfinished"]["running"] == false),
-        );
-        crate::restore::shut_down(&sandbox, &sandbox.tmux(), &[]);
+        wait_entry_at_rest(&sandbox);
+        shut_down(&sandbox, &sandbox.tmux(), &[]);
         wait_gone(old.pid);
 
         sandbox.install_agent(KIND);
@@ -138,4 +144,37 @@ fn opencode_2_takes_over_the_plugin_the_settings_and_a_session_of_opencode_1() {
         assert!(!sandbox.path("home/.config/opencode/plugins/pictl").exists());
         sandbox.wait_row("a row without the plugin", |row| state(row) == "unknown/no_extension");
     });
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
+fn opencode_2_comes_back_in_its_sandbox_though_a_server_runs_outside() {
+    offline(|| {
+        let sandbox = Sandbox::bare();
+        sandbox.set_up_agent(KIND);
+        sandbox.script("bin/boxed", r#"unshare -rm sh -ec 'mount --bind -o ro ~/precious ~/precious; "$@"' sh "$@""#);
+        use_shell(&sandbox, "bash", "alias opencode='boxed opencode'");
+        let written = sandbox.folder("precious").join("written");
+        sandbox.tmux().window("work").run("opencode");
+        let boxed = sandbox.agent_of(KIND, &sandbox.wait_row("its row", |row| state(row) == "waiting/editor"));
+        boxed.pictl("send", &["--wait", "hello"]).success();
+        wait_entry_at_rest(&sandbox);
+        shut_down(&sandbox, &sandbox.tmux(), &[]);
+        wait_gone(boxed.pid);
+        signal(sandbox.opencode_server(), Signal::KILL);
+        sandbox.run(sandbox.command(sandbox.path("bin/opencode")).args(["service", "start"])).success();
+
+        sandbox.pictl(["restore"]).success();
+
+        let restored = sandbox.agent_of(KIND, &sandbox.wait_row("its session", |row| row["session_id"].is_string()));
+        sandbox.model().on("write-task", [KIND.shell(&format!("echo >{}", written.display()))]);
+        restored.pictl("send", &["--wait", "write-task"]).success();
+        assert!(!written.exists() && sandbox.model().last_turn().body.to_string().contains("Read-only"));
+        restored.pictl("close", &[]).success();
+    });
+}
+
+fn wait_entry_at_rest(sandbox: &Sandbox) {
+    let is_at_rest = |all: &Vec<Value>| all.iter().any(|entry| entry["unfinished"]["running"] == false);
+    wait_until("its entry", || sandbox.restore_entries(), is_at_rest);
 }
