@@ -17,7 +17,7 @@ pub mod sessions;
 
 use std::path::PathBuf;
 
-use pictl_os::process::Program;
+use pictl_os::process::{self, Process, Program};
 use pictl_protocol::agent::{AgentKind, Verb};
 use pictl_protocol::instance::Instance;
 use serde::{Deserialize, Serialize};
@@ -74,8 +74,8 @@ pub struct About {
     pub has_plugin: bool,
     /// The plugin is a program that starts the agent, and speaks for it.
     pub launcher: Option<Launcher>,
-    /// Its terminals may share a server, which has no row and runs the commands of them all.
-    pub shares_server: bool,
+    /// The flag of a server that its terminals share. That has no row, outlives them, and runs the commands of them all.
+    pub shared_server_flag: Option<&'static str>,
     /// The socket, from its settings folder, of the server that its terminals share when a person starts them.
     /// The launcher's script, run with `shared`, then speaks for them all.
     pub shared_socket: Option<&'static str>,
@@ -131,7 +131,7 @@ impl About {
         is_default: false,
         has_plugin: false,
         launcher: None,
-        shares_server: false,
+        shared_server_flag: None,
         shared_socket: None,
         has_extension: false,
         links_through_child: true,
@@ -176,6 +176,11 @@ pub fn about(kind: &AgentKind) -> &'static About {
 /// Whether `verb` is worth offering for a row. What the extension lacks, `/reload` brings, and the refusal says so.
 pub fn offers(row: &Instance, verb: Verb) -> bool {
     about(&row.agent).has_extension || row.can.contains(&verb)
+}
+
+pub fn is_shared_server(process: &Process) -> bool {
+    let flag = Agent::running(process.program).and_then(|agent| agent.about().shared_server_flag);
+    flag.is_some_and(|flag| process::arguments(process.pid).iter().any(|word| word == flag))
 }
 
 pub fn is_agent(program: Program) -> bool {

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use pictl_agents::Agent;
+use pictl_agents::{Agent, is_shared_server};
 use pictl_os::process::{self, Process};
 use pictl_protocol::config::AGENT_REFUSAL;
 use pictl_protocol::ids::Pid;
@@ -58,6 +58,8 @@ impl People {
 
 /// Such a server has no row, and runs the commands of every terminal long after the one that started it has gone.
 fn may_be_shared_server(pid: Pid) -> bool {
-    let agent = process::find(pid).and_then(|process| Agent::running(process.program));
-    agent.is_some_and(|agent| agent.about().shares_server)
+    process::find(pid).is_some_and(|process| {
+        is_shared_server(&process)
+            || Agent::running(process.program).is_some_and(|it| it.about().shared_socket.is_some())
+    })
 }

@@ -128,7 +128,6 @@ interface Client {
     }): Promise<{ data: Message[]; cursor: { next?: string | null } }>;
   };
   permission: { reply: Call<{ requestID: string; decision: "once" | "always" | "reject" }> };
-  experimental: { migration: { v1: { status(): Promise<{ status: string }> } } };
   shell: { remove(input: { id: string; location: Location }): Promise<unknown> };
 }
 

@@ -8,7 +8,6 @@ import { startWriter, type Writer } from "../runtime/writer/writer.ts";
 import { controlsOf, giveVariables } from "./actions.ts";
 import type { Api, ServerEvent } from "./api.d.ts";
 import { activityOf, INITIAL_STATE, nextState, ownRoots } from "./machine.ts";
-import { openNamedSession } from "./opening.ts";
 import { followPrivate } from "./private.ts";
 import { see, shownId } from "./seen.ts";
 import { describeSession } from "./session.ts";
@@ -101,7 +100,6 @@ export function follow(api: Api): Writer["stop"] {
     lookSoon();
   });
   inBackground("start", starting);
-  inBackground("opening", openNamedSession(api));
   return async (how) => {
     stopListening();
     await writer?.stop(how);

@@ -20,7 +20,6 @@ pub const ABOUT: About = About {
     process_names: "codex",
     has_plugin: true,
     launcher: Some(LAUNCHER),
-    shares_server: true,
     shared_socket: Some("app-server-control/app-server-control.sock"),
     sessions_place: Some(settings_folder),
     sessions_variable: "CODEX_HOME",

@@ -32,7 +32,7 @@ pub const ABOUT: About = About {
     marks: "OPENCODE_PID OPENCODE_SESSION_ID",
     weak_marks: "OPENCODE OPENCODE_TERMINAL",
     choosing_variables: "OPENCODE_* ANTHROPIC_BASE_URL* OPENAI_BASE_URL*",
-    shares_server: true,
+    shared_server_flag: Some("--service"),
     flags: Some(FLAGS),
     ..About::ANY
 };

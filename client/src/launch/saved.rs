@@ -57,9 +57,11 @@ pub(super) fn check(Checks { agent, session, purpose, .. }: &Checks, command: &C
     if let Some(wanted) = found.release
         && let Ok(Some(version)) = version_of(program.as_ref())
     {
+        let or_upgrade =
+            if version.major > wanted { ", or first start the new release once, to take it over" } else { "" };
         ensure!(
             version.major == wanted,
-            "that session belongs to {kind} {wanted}, and {program} is release {version}; open it with {kind} {wanted}"
+            "that session belongs to {kind} {wanted}, and {program} is release {version}; open it with {kind} {wanted}{or_upgrade}"
         );
     }
     Ok(())

@@ -352,6 +352,10 @@ fn rename_and_close(sandbox: &Sandbox, agent: &Agent) {
 fn keep_its_conversation(sandbox: &Sandbox, kind: Kind) {
     let (app, tree) = (sandbox.folder("app"), sandbox.folder("app-worktrees/fix"));
     let store = kind.pick(".claude/projects", ".local/share/opencode", ".codex/sessions");
+    if kind == Kind::OpenCode2 {
+        // It has the database open.
+        signal(sandbox.opencode_server(), Signal::KILL);
+    }
     let ignore = "git stash -qu; echo saved >> ~/app/.git/info/exclude";
     sh(sandbox, &tree, &format!("{ignore}; mv ~/{store} saved"));
     let list =

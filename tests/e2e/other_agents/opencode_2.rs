@@ -6,6 +6,10 @@ use super::*;
 use crate::restore::{shut_down, use_shell};
 
 const KIND: Kind = Kind::OpenCode2;
+/// An MCP server with no tools, which notes its folder. One result does for every request.
+const MCP_SERVER: &str = r#"pwd >>~/mcp-folders
+    result='{"protocolVersion":"2025-06-18","capabilities":{},"serverInfo":{"name":"m","version":"1"},"tools":[]}'
+    sed -un 's/.*"id":\([^,}]*\).*/{"jsonrpc":"2.0","id":\1,"result":'"$result"'}/p'"#;
 
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
@@ -13,6 +17,9 @@ fn opencode_2_keeps_two_tasks_apart_on_one_server_and_leaves_nothing_running_the
     offline(|| {
         let sandbox = with_repository();
         sandbox.set_up_agent(KIND);
+        sandbox.script("bin/mcp", MCP_SERVER);
+        let settings = json!({"mcp": {"m": {"type": "local", "command": [sandbox.path("bin/mcp")]}}});
+        sandbox.write("home/.config/opencode/opencode.jsonc", settings.to_string());
         let [first, second] = ["one", "two"].map(|task| {
             let row = sandbox.pictl(["new", "--agent", "opencode", "-w", task, "--json", "hello"]).json();
             sandbox.agent_of(KIND, &row)
@@ -21,10 +28,11 @@ fn opencode_2_keeps_two_tasks_apart_on_one_server_and_leaves_nothing_running_the
         assert_ne!(port_of_its_commands(&sandbox, &first), port_of_its_commands(&sandbox, &second));
         assert_eq!(first.wait_state("finished")["last_run"]["n"], 2, "another terminal's runs are not its own");
 
+        assert!(fs::read_to_string(sandbox.path("home/mcp-folders")).unwrap().contains("app-worktrees/two"));
         sandbox.pictl(["discard", "one", "--yes"]).success();
         assert!(is_alive(server) && sandbox.rows_with_children().len() == 1);
 
-        a_command_that_answers(&sandbox, &second);
+        a_command_that_acts_as_a_person(&sandbox, &second);
         a_background_subagent(&sandbox, &second);
         a_change_of_plugins_and_of_tab(&sandbox, &second);
         a_close(&sandbox, &second);
@@ -48,11 +56,12 @@ fn port_of_its_commands(sandbox: &Sandbox, agent: &Agent) -> String {
 }
 
 /// The server is below no terminal any more, and the command has none of an agent's variables.
-fn a_command_that_answers(sandbox: &Sandbox, agent: &Agent) {
-    let command = "env -u AI_AGENT -u PICTL_PARENT -u OPENCODE_SESSION_ID pictl answer two --question 1 yes";
+fn a_command_that_acts_as_a_person(sandbox: &Sandbox, agent: &Agent) {
+    let command = "env -u AI_AGENT -u PICTL_PARENT -u OPENCODE_SESSION_ID pictl discard two --yes";
     sandbox.model().on("sly-task", [KIND.shell(command)]);
     agent.pictl("send", &["--wait", "sly-task"]).success();
-    assert!(sandbox.model().last_turn().body.to_string().contains("an agent's own tools"));
+    let told = sandbox.model().last_turn().body["messages"].as_array().unwrap().last().unwrap().to_string();
+    assert!(told.contains("an agent's own tools"), "{told}");
 }
 
 fn a_background_subagent(sandbox: &Sandbox, agent: &Agent) {
@@ -106,8 +115,13 @@ fn a_close(sandbox: &Sandbox, agent: &Agent) {
 
     assert!(said.contains("left-behind"), "{said}");
     pids.lines().for_each(|pid| wait_gone(pid.parse().unwrap()));
-    let active = sandbox.run(sandbox.command(sandbox.path("bin/opencode")).args(["api", "get", "/api/session/active"]));
-    assert_eq!(active.json()["data"], json!({}));
+    assert_eq!(ask_server(sandbox, "/api/session/active")["data"], json!({}));
+    sandbox.pictl(["discard", "two", "--yes"]).success();
+    assert!(!sandbox.path("home/app-worktrees/two").exists());
+}
+
+fn ask_server(sandbox: &Sandbox, path: &str) -> Value {
+    sandbox.run(sandbox.command(sandbox.path("bin/opencode")).args(["api", "get", path])).json()
 }
 
 #[test]
@@ -126,6 +140,9 @@ fn opencode_2_takes_over_the_plugin_the_settings_and_a_session_of_opencode_1() {
         wait_gone(old.pid);
 
         sandbox.install_agent(KIND);
+        assert!(sandbox.pictl(["restore"]).stdout.contains("first start the new release once"));
+        sandbox.run(sandbox.command(sandbox.path("bin/opencode")).args(["service", "start"])).success();
+        wait_until("the takeover", || ask_server(&sandbox, "/api/session"), |all| all["data"][0].is_object());
         let said = sandbox.pictl(["restore"]).stdout;
 
         let new = sandbox.agent_of(KIND, &sandbox.wait_row("its session", |row| row["session_id"].is_string()));
@@ -142,7 +159,7 @@ fn opencode_2_takes_over_the_plugin_the_settings_and_a_session_of_opencode_1() {
         assert!(settings().contains("nord") && !settings().contains("pictl"), "{}", settings());
         assert_eq!(fs::read_to_string(first_settings).unwrap(), "{\n  \"theme\": \"nord\"\n}\n");
         assert!(!sandbox.path("home/.config/opencode/plugins/pictl").exists());
-        sandbox.wait_row("a row without the plugin", |row| state(row) == "unknown/no_extension");
+        sandbox.wait_rows(0);
     });
 }
 
@@ -155,7 +172,7 @@ fn opencode_2_comes_back_in_its_sandbox_though_a_server_runs_outside() {
         sandbox.script("bin/boxed", r#"unshare -rm sh -ec 'mount --bind -o ro ~/precious ~/precious; "$@"' sh "$@""#);
         use_shell(&sandbox, "bash", "alias opencode='boxed opencode'");
         let written = sandbox.folder("precious").join("written");
-        sandbox.tmux().window("work").run("opencode");
+        sandbox.tmux().window("work").run("boxed opencode");
         let boxed = sandbox.agent_of(KIND, &sandbox.wait_row("its row", |row| state(row) == "waiting/editor"));
         boxed.pictl("send", &["--wait", "hello"]).success();
         wait_entry_at_rest(&sandbox);

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{bail, ensure};
+use pictl_agents::is_shared_server;
 use pictl_os::process::{self, Process, Program, Table, raw_pid};
 use pictl_protocol::ids::{PaneId, Pid};
 use pictl_protocol::instance::Instance;
@@ -73,7 +74,10 @@ impl Closers {
             // tmux stays in the folder that it was started in, and does nothing there.
             let may_stay =
                 found.program == Program::Tmux || self.may_stay.contains(&found.pid) || self.reads_answer(found);
-            !may_stay && !table.ancestors(found).iter().chain([&found.pid]).any(is_ending)
+            let above = table.ancestors(found);
+            // Such a server keeps a folder's MCP servers long after its last terminal there has gone.
+            let is_kept = || above.iter().filter_map(|pid| table.get(*pid)).any(|it| is_shared_server(&it));
+            !may_stay && !above.iter().chain([&found.pid]).any(is_ending) && !is_kept()
         };
         table.working_in(top).filter(is_other).min_by_key(|found| found.birth)
     }
