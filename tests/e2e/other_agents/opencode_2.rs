@@ -44,10 +44,14 @@ fn port_of_its_commands(sandbox: &Sandbox, agent: &Agent) -> String {
     let id = agent.wait_state("finished")["id"].as_str().unwrap().to_owned();
     let file = sandbox.unique_path("variables");
     let tell = || KIND.shell(&format!("echo $PICTL_PORT ${{PICTL_PARENT%% *}} >>{}", file.display()));
-    sandbox.model().on("inner-port", [tell()]);
+    // The scripted model is faster than any real one, and so might be ahead of the plugin.
+    sandbox.model().on("inner-port", [KIND.shell(&format!("hold {id}")), tell()]);
     sandbox.model().on("port-task", [tell(), KIND.subagent("inner-port")]);
 
-    agent.pictl("send", &["--wait", "port-task"]).success();
+    agent.pictl("send", &["port-task"]).success();
+    agent.wait_detail("running/tool", "hold");
+    sandbox.end_hold(&id);
+    agent.pictl("wait", &[]).success();
 
     let told = fs::read_to_string(&file).unwrap();
     let port = told.split(' ').next().unwrap();
