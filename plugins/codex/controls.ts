@@ -52,7 +52,7 @@ export function controlsOf(server: Server, threads: Threads, terminal: OfTermina
     ...terminal,
     name: "codex",
     title: "Codex",
-    onlyShowsWithdrawn: true,
+    hasClosedEditor: true,
     // This joins a turn that is under way. The terminal keeps the thread's mode and model as it shows them.
     async submit(text) {
       await server.request("turn/start", { ...shown(), input: [{ type: "text", text }] });

@@ -51,6 +51,8 @@ export class Threads {
   /** Call with each event of a conversation that was shown, of its subagents and of its side conversations. */
   hear(event: Event): void {
     const { method, params } = event;
+    // A tool's output and the model's reasoning come often, and change nothing.
+    if (method.endsWith("Delta")) return;
     const shown = params.threadId === this.#shown?.thread.id ? this.#shown : undefined;
     if (shown && method === "thread/name/updated") shown.thread.name = params.threadName ?? null;
     if (shown && method === "thread/tokenUsage/updated") shown.usage = params.tokenUsage;

@@ -1066,13 +1066,13 @@ export interface Interrupted {
    */
   behind?: Obstacle | null;
   /**
+   * Their texts, if the agent's editor takes none. Any that were withdrawn earlier and are kept nowhere come too.
+   */
+  dropped?: UnsentText[];
+  /**
    * The editor has not taken them yet. They go there once it does.
    */
   editor_pending?: boolean;
-  /**
-   * The agent's editor takes no text from outside, so they are shown in its pane instead.
-   */
-  only_shown?: boolean;
   /**
    * There was work to stop.
    */

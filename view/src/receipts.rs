@@ -34,7 +34,8 @@ pub fn check_delivery(receipt: &Receipt) -> Result<(), Error> {
     if has_failed { Err(Error::new(ErrorKind::Refused, format!("the message was {}", stage(receipt)))) } else { Ok(()) }
 }
 
-pub fn interruption(done: &Interrupted) -> String {
+/// A line, and then any text that it has dropped.
+pub fn interruption(done: &Interrupted) -> Vec<String> {
     let effect = match (done.was_working, done.behind) {
         (false, Some(Obstacle::Dialog)) => "nothing was running, but a dialog is open",
         (false, _) => "nothing was running",
@@ -42,16 +43,15 @@ pub fn interruption(done: &Interrupted) -> String {
         (true, Some(Obstacle::Dialog)) => "told to stop; it will once its dialog is answered",
         (true, Some(_)) => "told to stop; it has not stopped yet",
     };
-    match done.withdrawn {
+    let summary = match done.withdrawn {
+        _ if !done.dropped.is_empty() => format!("{effect}; dropped {}", unsent(&done.dropped)),
         0 => effect.into(),
-        shown if done.only_shown => {
-            format!("{effect}; withdrew {}, which its pane shows", count(shown.into(), "queued message"))
-        }
         kept if done.editor_pending => {
             format!("{effect}; withdrew {}, which its editor has yet to take", count(kept.into(), "queued message"))
         }
         moved => format!("{effect}; moved {} to its editor", count(moved.into(), "queued message")),
-    }
+    };
+    [vec![summary], quoted(&done.dropped)].concat()
 }
 
 /// Such as `2 queued prompts and an unsent draft`.

@@ -1,4 +1,5 @@
 use pictl_protocol::methods::instances::Interrupt;
+use pictl_protocol::text::sanitize;
 use pictl_view::receipts;
 
 use crate::daemon::Daemon;
@@ -9,12 +10,15 @@ use crate::{caller, output};
 pub struct Args {
     /// An id or its start, a pane such as %3, a pid, or a whole name
     target: String,
-    /// Print {was_working, behind, withdrawn, editor_pending, only_shown}
+    /// Print {was_working, behind, withdrawn, editor_pending, dropped}
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let done = Daemon::connect()?.call(&Interrupt { target: caller::target(&args.target) })?;
-    Ok(if args.json { output::print_json(&done) } else { output::say!("{}", receipts::interruption(&done)) }?)
+    if args.json {
+        return Ok(output::print_json(&done)?);
+    }
+    Ok(receipts::interruption(&done).iter().try_for_each(|line| output::say!("{}", sanitize(line)))?)
 }

@@ -12,8 +12,8 @@ use crate::Git;
 
 /// The start of a file that is searched for what marks a conversation.
 const HEAD_BYTES: u64 = 64 * 1024;
-/// Pi's file begins with a `session` line, and most of Claude Code's lines have a `sessionId`.
-const CONVERSATION_MARKS: [&str; 2] = [r#"{"type":"session","#, r#""sessionId":""#];
+/// Pi's file begins with a `session` line and Codex's with a `session_meta`, and most of Claude Code's lines have a `sessionId`.
+const CONVERSATION_MARKS: [&str; 3] = [r#"{"type":"session","#, r#""type":"session_meta""#, r#""sessionId":""#];
 /// OpenCode keeps all its conversations in a few files whose names begin so.
 const CONVERSATION_DATABASE: &str = "opencode.db";
 

@@ -1541,8 +1541,9 @@ function statusOf(activity) {
   if (work) return statusAtWork(work);
   const atRest = statusAtRest(activity);
   const commands = describeBackground(activity);
-  if (!commands) return atRest;
-  const details = [`in the background: ${commands}`, atRest.detail];
+  if (!commands && !activity.hasUnsent) return atRest;
+  const unsent = activity.hasUnsent && "a prompt was not sent; pictl interrupt prints it";
+  const details = [unsent, commands && `in the background: ${commands}`, atRest.detail];
   return { ...atRest, detail: details.filter(Boolean).join(" \xB7 ") };
 }
 function describeBackground({ backgroundCommands = [] }) {
@@ -4330,7 +4331,9 @@ var init_handlers = __esm({
         const was_working = agent.isWorking();
         const withdrawn = this.#prompts.withdrawQueued();
         const runBefore = reporter.record.last_run?.n;
+        const dropped = agent.hasClosedEditor ? unsentTexts([...this.#prompts.forEditor()], "") : void 0;
         if (was_working) await agent.interrupt();
+        if (dropped) this.#prompts.forgetWithdrawn?.();
         const behind = () => {
           const obstacle = this.#prompts.obstacle();
           return obstacle === "run" && reporter.record.last_run?.n !== runBefore ? null : obstacle;
@@ -4338,8 +4341,7 @@ var init_handlers = __esm({
         const hasStopped = () => !behind() || behind() === "dialog" && agent.keepsDialogs === true;
         const isInEditor = () => withdrawn === 0 || this.#prompts.forEditor().length === 0;
         await this.#waitForEffect(() => (!was_working || hasStopped()) && isInEditor(), IDLE_POLL_MS);
-        const done = { was_working, withdrawn, behind: behind(), editor_pending: !isInEditor() };
-        return agent.onlyShowsWithdrawn && isInEditor() ? { ...done, only_shown: true } : done;
+        return { was_working, withdrawn, behind: behind(), editor_pending: !isInEditor(), dropped };
       }
       async read({ last }) {
         const { agent } = this.#parts;

@@ -9,8 +9,8 @@ export interface Agent {
   readonly effectTimeoutMs: number;
   /** An interruption may leave a dialog open, so it is not awaited to close. */
   readonly keepsDialogs?: boolean;
-  /** Its editor takes no text, so a withdrawn prompt is shown in its pane. */
-  readonly onlyShowsWithdrawn?: boolean;
+  /** Its editor takes no text, so an interruption gives withdrawn prompts back to whoever asks for it. */
+  readonly hasClosedEditor?: boolean;
   /** Refuses while the agent has no session to act on. */
   checkReady?(): void;
   isWorking(): boolean;

@@ -90,7 +90,11 @@ export class LinkHandlers {
     const was_working = agent.isWorking();
     const withdrawn = this.#prompts.withdrawQueued();
     const runBefore = reporter.record.last_run?.n;
+    const dropped = agent.hasClosedEditor
+      ? unsentTexts([...this.#prompts.forEditor()], "")
+      : undefined;
     if (was_working) await agent.interrupt();
+    if (dropped) this.#prompts.forgetWithdrawn?.();
     const behind = () => {
       const obstacle = this.#prompts.obstacle();
       // The agent may already be at work on what comes next.
@@ -99,8 +103,7 @@ export class LinkHandlers {
     const hasStopped = () => !behind() || (behind() === "dialog" && agent.keepsDialogs === true);
     const isInEditor = () => withdrawn === 0 || this.#prompts.forEditor().length === 0;
     await this.#waitForEffect(() => (!was_working || hasStopped()) && isInEditor(), IDLE_POLL_MS);
-    const done = { was_working, withdrawn, behind: behind(), editor_pending: !isInEditor() };
-    return agent.onlyShowsWithdrawn && isInEditor() ? { ...done, only_shown: true } : done;
+    return { was_working, withdrawn, behind: behind(), editor_pending: !isInEditor(), dropped };
   }
 
   async read({ last }: Wire.LinkRead): Promise<Wire.Excerpt> {

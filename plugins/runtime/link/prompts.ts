@@ -88,6 +88,9 @@ export abstract class Prompts {
     return [];
   }
 
+  /** Call once a person has been given those texts in another way. */
+  forgetWithdrawn?(): void;
+
   checkNotClosing(): void {
     const { closing, agent } = this.parts;
     const doing = closing.isExiting ? "being closed" : closing.isClosing && "ending its window";

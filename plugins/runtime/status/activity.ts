@@ -44,6 +44,8 @@ export interface Activity<Asked = Dialog> {
   work?: Work;
   /** The shell commands that go on by themselves. They are no work, for a server never ends. */
   backgroundCommands?: string[];
+  /** A prompt was withdrawn, and only pictl has its text. */
+  hasUnsent?: boolean;
   /** How many subagents are at work. */
   subagents: number;
   lastRun?: EndedRun;
@@ -70,8 +72,9 @@ export function statusOf(activity: AnyActivity): Status {
   if (work) return statusAtWork(work);
   const atRest = statusAtRest(activity);
   const commands = describeBackground(activity);
-  if (!commands) return atRest;
-  const details = [`in the background: ${commands}`, atRest.detail];
+  if (!commands && !activity.hasUnsent) return atRest;
+  const unsent = activity.hasUnsent && "a prompt was not sent; pictl interrupt prints it";
+  const details = [unsent, commands && `in the background: ${commands}`, atRest.detail];
   return { ...atRest, detail: details.filter(Boolean).join(" · ") };
 }
 

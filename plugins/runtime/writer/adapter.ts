@@ -13,7 +13,7 @@ export interface WriterHost extends AgentHost {
   forgetHandover(): unknown;
 }
 
-type AsInLink = "title" | "onlyShowsWithdrawn" | "draft" | "interrupt" | "messages" | "rename";
+type AsInLink = "title" | "hasClosedEditor" | "draft" | "interrupt" | "messages" | "rename";
 
 /** `always` comes only for a permission that has offered it. */
 export type Decision = "once" | "always" | "deny";

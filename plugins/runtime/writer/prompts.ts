@@ -29,6 +29,10 @@ export class SubmittedPrompts extends Prompts {
     return this.#forEditor;
   }
 
+  override forgetWithdrawn(): void {
+    this.#forEditor.length = 0;
+  }
+
   async checkCommand(name: string): Promise<void> {
     if ((await this.#controls.commands()).includes(name)) return;
     const cause = `has no command /${name}, or runs it only from its own editor`;

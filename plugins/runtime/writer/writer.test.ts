@@ -19,7 +19,11 @@ function ended(text: string, n = 1): Activity {
   return { ...IDLE, isFresh: false, lastRun: { n, outcome: "completed", text } };
 }
 
-async function start({ handover = null as object | null, isDaemonUp = true } = {}) {
+async function start({
+  handover = null as object | null,
+  isDaemonUp = true,
+  hasClosedEditor = false,
+} = {}) {
   errors.log = new ErrorLog();
   const host = new ScriptedHost();
   host.isDaemonUp = isDaemonUp;
@@ -39,7 +43,8 @@ async function start({ handover = null as object | null, isDaemonUp = true } = {
     name: "parrot",
     title: "Parrot",
     submit: (text) => note(`submit ${text}`),
-    appendToDraft: (text) => note(`draft ${text}`).then(() => true),
+    hasClosedEditor,
+    appendToDraft: (text) => note(`draft ${text}`).then(() => !hasClosedEditor),
     draft: () => agent.draft,
     interrupt: () => note("interrupt"),
     messages() {
@@ -117,6 +122,19 @@ test("prompts wait for the run, go one at a time, and each gets its own answer",
   const receipt = (await answerTo("link.receipt", { message: one?.message }))?.result;
   const answer = { outcome: "completed", shared: false, text: "to one", truncated: false };
   assert.deepEqual([receipt?.answer, done], [answer, ["submit one", "submit two"]]);
+});
+
+test("what an editor cannot take is named in the row, until an interruption gives it back", async () => {
+  const { host, show, detail, answerTo } = await start({ hasClosedEditor: true });
+  await show(AT_WORK);
+  await answerTo("link.send", { text: "later", steer: false });
+  await show({ ...IDLE, isFresh: false, lastRun: { n: 1, outcome: "aborted", text: "" } });
+  await host.pass(2000);
+  assert.equal(detail(), "a prompt was not sent; pictl interrupt prints it");
+
+  const { dropped } = (await answerTo("link.interrupt"))?.result ?? {};
+  await host.pass(2000);
+  assert.deepEqual([dropped, detail()], [[{ text: "later", is_draft: false }], undefined]);
 });
 
 test("an interruption moves what is queued to the editor, and is answered once the run has ended", async () => {

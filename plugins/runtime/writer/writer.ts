@@ -115,7 +115,9 @@ export function writeAs(
     const { cwd, mode, session_id, model, context, cost } = session;
     const { name, label } = titles.namesOf(session);
     const described = { cwd, mode, session_id, name, label, model, context, cost };
-    reporter.show(activity, {
+    const hasUnsent = controls.hasClosedEditor && prompts.forEditor().length > 0;
+    const withUnsent = { ...activity, hasUnsent };
+    reporter.show(withUnsent, {
       ...described,
       ...state.process,
       can: activity.unknownBecause ? [] : verbs,

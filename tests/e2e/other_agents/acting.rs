@@ -303,12 +303,17 @@ fn interrupt(sandbox: &Sandbox, agent: &Agent) {
     let printed = agent.pictl("interrupt", &[]).success().stdout;
 
     let moved = "moved 1 queued message to its editor";
-    assert!(
-        printed.contains(agent.kind.pick(moved, moved, "withdrew 1 queued message, which its pane shows")),
-        "{printed}"
-    );
+    assert!(printed.contains(agent.kind.pick(moved, moved, "dropped 1 queued prompt\n> not-lost")), "{printed}");
     agent.wait_state("stopped/cancelled");
-    agent.pane.wait_screen("not-lost");
+    if agent.kind == Kind::Codex {
+        // After Esc, there is no caller to give it to.
+        sandbox.model().on("stuck-again", [agent.kind.shell("touch never")]);
+        agent.pictl("send", &["stuck-again"]).success();
+        agent.wait_detail("waiting/dialog", "touch never");
+        agent.pictl("send", &["also-not-lost"]).success();
+        agent.press_until_changed("Escape");
+    }
+    agent.pane.wait_screen(agent.kind.pick("not-lost", "not-lost", "also-not-lost"));
 }
 
 fn work_without_the_daemon(sandbox: &Sandbox, agent: &Agent) {

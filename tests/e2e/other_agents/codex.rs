@@ -61,7 +61,7 @@ fn each_has_its_own_variables_and_server_and_leaves_neither_behind() {
         first.wait_state("finished");
         signal(server, Signal::KILL);
         first.wait_detail("unknown", "its server has ended");
-        assert_fails(&first.pictl("send", &["hello"]), 1, "send does not work on that Codex");
+        assert_fails(&first.pictl("send", &["hello"]), 1, "send does not work on that Codex: its server has ended");
 
         sandbox.model().on("long-task", [Kind::Codex.shell("echo $$ >~/pid; exec hold never")]);
         second.pictl("send", &["long-task"]).success();

@@ -15,6 +15,7 @@ use pictl_protocol::agent::Verb;
 use pictl_protocol::config::keys::ListCommand as Command;
 use pictl_protocol::instance::{Attention, Instance};
 use pictl_protocol::methods::actions::{Answers, Asking, Offer, Performer, RunAction, Step};
+use pictl_protocol::status::Status;
 
 pub use self::run::run;
 use self::run::{Report, Run};
@@ -169,6 +170,7 @@ pub fn refusal(row: &Instance, verb: Verb) -> Option<String> {
     }
     let agent = &row.agent;
     let reason = match row.mode {
+        Some(_) if row.status == Status::Unknown && row.detail.is_some() => row.detail.as_deref()?,
         Some(_) if verb == Verb::Attach && row.can.contains(&Verb::Read) => {
             "its plugin does not pass on a conversation as it is written; use `pictl read`, or `pictl jump`"
         }

@@ -135,7 +135,7 @@ pub async fn deliver(run: &Run<'_>, message: SendMessage) -> Report {
 
 async fn interrupt(run: &mut Run<'_>) -> Report {
     run.check_chosen()?;
-    done(receipts::interruption(&run.daemon.call(Interrupt { target: run.target() }).await?))
+    Ok(receipts::interruption(&run.daemon.call(Interrupt { target: run.target() }).await?))
 }
 
 async fn rename(run: &mut Run<'_>) -> Report {

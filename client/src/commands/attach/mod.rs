@@ -140,7 +140,8 @@ fn handle_key(id: &InstanceId, event: &Event, screen: &mut Screen) -> anyhow::Re
             screen.earlier.extend((!sent.is_empty()).then(|| sent.text()));
         }
         Some((KeyCode::Esc, _)) => {
-            screen.remark(&receipts::interruption(&Daemon::connect()?.call(&Interrupt { target })?))?;
+            let lines = receipts::interruption(&Daemon::connect()?.call(&Interrupt { target })?);
+            lines.iter().try_for_each(|line| screen.remark(line))?;
         }
         Some((KeyCode::Up, true)) => {
             if let Some(taken) = Daemon::connect()?.call(&TakeBack { target })?.taken {

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Target;
+use super::{Target, UnsentText};
 use crate::conversation::QueuedMessage;
 use crate::ids::{InstanceId, MessageId};
 use crate::status::Outcome;
@@ -166,9 +166,9 @@ pub struct Interrupted {
     /// The editor has not taken them yet. They go there once it does.
     #[serde(default)]
     pub editor_pending: bool,
-    /// The agent's editor takes no text from outside, so they are shown in its pane instead.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub only_shown: bool,
+    /// Their texts, if the agent's editor takes none. Any that were withdrawn earlier and are kept nowhere come too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub dropped: Vec<UnsentText>,
 }
 
 #[cfg(test)]
