@@ -87,7 +87,7 @@ fn find_and_resume(sandbox: &Sandbox, kind: Option<Kind>, word: &str, session: &
     let found = found_by(sandbox, word);
     assert_eq!((&found["agent"], &found["id"]), (&json!(name_of(kind)), session));
 
-    sandbox.tmux().window("again").run(&format!("pictl resume {word}"));
+    sandbox.tmux().window("again").run(&format!("pictl resume {}", found["id"].as_str().unwrap()));
 
     let row = sandbox.wait_row(word, |row| row["session_id"] == *session && row["status"] != "unknown");
     let prompt = format!("which animal, {}?", name_of(kind));
