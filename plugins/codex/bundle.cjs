@@ -4832,8 +4832,9 @@ function statusOf(activity) {
   if (work) return statusAtWork(work);
   const atRest = statusAtRest(activity);
   const commands = describeBackground(activity);
-  if (!commands) return atRest;
-  const details = [`in the background: ${commands}`, atRest.detail];
+  if (!commands && !activity.hasUnsent) return atRest;
+  const unsent = activity.hasUnsent && "a prompt was not sent; pictl interrupt prints it";
+  const details = [unsent, commands && `in the background: ${commands}`, atRest.detail];
   return { ...atRest, detail: details.filter(Boolean).join(" \xB7 ") };
 }
 function describeBackground({ backgroundCommands = [] }) {
@@ -5103,7 +5104,9 @@ var LinkHandlers = class {
     const was_working = agent.isWorking();
     const withdrawn = this.#prompts.withdrawQueued();
     const runBefore = reporter.record.last_run?.n;
+    const dropped = agent.hasClosedEditor ? unsentTexts([...this.#prompts.forEditor()], "") : void 0;
     if (was_working) await agent.interrupt();
+    if (dropped) this.#prompts.forgetWithdrawn?.();
     const behind = () => {
       const obstacle = this.#prompts.obstacle();
       return obstacle === "run" && reporter.record.last_run?.n !== runBefore ? null : obstacle;
@@ -5111,8 +5114,7 @@ var LinkHandlers = class {
     const hasStopped = () => !behind() || behind() === "dialog" && agent.keepsDialogs === true;
     const isInEditor = () => withdrawn === 0 || this.#prompts.forEditor().length === 0;
     await this.#waitForEffect(() => (!was_working || hasStopped()) && isInEditor(), IDLE_POLL_MS);
-    const done = { was_working, withdrawn, behind: behind(), editor_pending: !isInEditor() };
-    return agent.onlyShowsWithdrawn && isInEditor() ? { ...done, only_shown: true } : done;
+    return { was_working, withdrawn, behind: behind(), editor_pending: !isInEditor(), dropped };
   }
   async read({ last }) {
     const { agent } = this.#parts;
@@ -5586,6 +5588,9 @@ var SubmittedPrompts = class extends Prompts {
   }
   forEditor() {
     return this.#forEditor;
+  }
+  forgetWithdrawn() {
+    this.#forEditor.length = 0;
   }
   async checkCommand(name) {
     if ((await this.#controls.commands()).includes(name)) return;
@@ -6067,7 +6072,9 @@ function writeAs({ home, record, handover, reach }, host, controls, look) {
     const { cwd, mode, session_id, model, context, cost } = session;
     const { name, label } = titles.namesOf(session);
     const described = { cwd, mode, session_id, name, label, model, context, cost };
-    reporter.show(activity, {
+    const hasUnsent = controls.hasClosedEditor && prompts.forEditor().length > 0;
+    const withUnsent = { ...activity, hasUnsent };
+    reporter.show(withUnsent, {
       ...described,
       ...state.process,
       can: activity.unknownBecause ? [] : verbs,
@@ -6302,7 +6309,7 @@ function controlsOf(server, threads, terminal) {
     ...terminal,
     name: "codex",
     title: "Codex",
-    onlyShowsWithdrawn: true,
+    hasClosedEditor: true,
     // This joins a turn that is under way. The terminal keeps the thread's mode and model as it shows them.
     async submit(text) {
       await server.request("turn/start", { ...shown(), input: [{ type: "text", text }] });
@@ -6590,6 +6597,7 @@ var Threads = class {
   /** Call with each event of a conversation that was shown, of its subagents and of its side conversations. */
   hear(event) {
     const { method, params } = event;
+    if (method.endsWith("Delta")) return;
     const shown = params.threadId === this.#shown?.thread.id ? this.#shown : void 0;
     if (shown && method === "thread/name/updated") shown.thread.name = params.threadName ?? null;
     if (shown && method === "thread/tokenUsage/updated") shown.usage = params.tokenUsage;
@@ -6668,7 +6676,7 @@ function describe({ thread, settings, usage, route }) {
     session_id: thread.id,
     file: thread.path ?? void 0,
     isRestorable: true,
-    name: thread.name,
+    title: thread.name,
     model: `${modelProvider}/${model}`,
     context: { tokens, window, percent: tokens && window && 100 * tokens / window },
     choices: route && {

@@ -142,7 +142,7 @@ function describe({ thread, settings, usage, route }: Conversation): Session {
     session_id: thread.id,
     file: thread.path ?? undefined,
     isRestorable: true,
-    name: thread.name,
+    title: thread.name,
     model: `${modelProvider}/${model}`,
     context: { tokens, window, percent: tokens && window && (100 * tokens) / window },
     choices: route && {

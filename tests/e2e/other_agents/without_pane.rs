@@ -31,10 +31,16 @@ fn opencode_2_is_named_followed_and_answered_in_full() {
     offline(|| drop(without_its_pane(Kind::OpenCode2)));
 }
 
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
+fn codex_is_named_followed_and_answered_in_full() {
+    offline(|| drop(without_its_pane(Kind::Codex)));
+}
+
 fn without_its_pane(kind: Kind) -> (Sandbox, Agent) {
     let sandbox = with_repository();
     sandbox.set_up_agent(kind);
-    let agent = sandbox.launch_agent(kind, &sandbox.tmux().window("work"), &[]);
+    let agent = sandbox.start_agent(kind, &sandbox.tmux().window("work"), &[]);
     agent.wait_ready();
     let viewer = sandbox.tmux().window("viewer");
     viewer.resize(120, 200);
@@ -96,14 +102,17 @@ fn answer_part_by_part(sandbox: &Sandbox, agent: &Agent) {
     assert_fails(&sandbox.answer(&target, &first, &["yes"]), 2, "--own TEXT, or one of the options");
 
     let second = sandbox.answer(&target, &first, &["blue", "--json"]).json()["open"].clone();
-    assert_eq!((&second["id"], &second["kind"]), (&first["next_part"], &json!("several")));
+    let takes_several = agent.kind != Kind::Codex;
+    assert_eq!((&second["id"], second["kind"] == "several"), (&first["next_part"], takes_several));
     assert_fails(&sandbox.answer(&target, &first, &["1"]), 3, "nothing was answered");
     assert_eq!(agent.wait_detail("waiting/dialog", "2 of 3")["status_since"], since, "it is not notified again");
-    let printed = sandbox.answer(&target, &second, &["Salt, pepper", "3", "--own", "a lime"]).success().stdout;
+    let spices = if takes_several { &["Salt, pepper", "3", "--own", "a lime"][..] } else { &["Salt, pepper"] };
+    let printed = sandbox.answer(&target, &second, spices).success().stdout;
     assert!(printed.starts_with("3 of 3: Which size?") && printed.contains("Which colour? → Blue"), "{printed}");
     sandbox.answer(&target, &sandbox.wait_question(&target, "3 of 3"), &["--own", "2"]).success();
 
-    let given = ["Blue", "Salt, pepper", "Cumin", "a lime", r#"\"2\""#];
+    let mut given = vec!["Blue", "Salt, pepper", "Cumin", "a lime", r#"\"2\""#];
+    given.retain(|words| takes_several || !["Cumin", "a lime"].contains(words));
     assert_answered(sandbox, agent, "parts-task", &given, &["Red", "Large"]);
 }
 
@@ -118,7 +127,8 @@ fn lose_to_the_pane(sandbox: &Sandbox, agent: &Agent) {
 fn allow_always(sandbox: &Sandbox, agent: &Agent) {
     let kind = agent.kind;
     // For `touch`, Claude Code offers a folder and no rule.
-    let command = if kind == Kind::Claude { "git tag --force once" } else { "touch once" };
+    let command = kind.pick("git tag --force once", "touch once", "rm -f once");
+    // Codex offers none against a rule of the user's, but asks by itself about this.
     sandbox.model().on("always-task", [command; 3].map(|it| kind.shell(it)).into_iter().chain([Reply::text("thrice")]));
     agent.pictl("send", &["always-task"]).success();
     sandbox.answer(&agent.target(), &sandbox.wait_question(&agent.target(), "Allow"), &["1"]).success();
@@ -220,8 +230,11 @@ fn ask(sandbox: &Sandbox, agent: &Agent, task: &str, parts: &[(&str, &[&str], bo
 fn assert_answered(sandbox: &Sandbox, agent: &Agent, task: &str, given: &[&str], others: &[&str]) {
     agent.wait_detail("finished", &format!("noted {task}"));
     let chat = agent.pictl("read", &["--last", "3", "--json"]).json();
-    let result = chat.as_array().unwrap().iter().rfind(|message| message["role"] == "tool").unwrap();
-    let told = result["text"].to_string();
+    let told = match agent.kind {
+        // Codex keeps no item for a question.
+        Kind::Codex => json!(sandbox.model().last_turn().texts("tool").pop()).to_string(),
+        _ => chat.as_array().unwrap().iter().rfind(|message| message["role"] == "tool").unwrap()["text"].to_string(),
+    };
     let rest = given.iter().try_fold(told.as_str(), |rest, words| Some(rest.split_once(words)?.1));
     assert!(rest.is_some() && !others.iter().any(|words| told.contains(words)), "{told}");
     assert!(sandbox.model().last_turn().body.to_string().contains(told.trim_matches('"')), "{told}");

@@ -20,7 +20,7 @@ pub const HABITS: Habits = Habits {
     shell: |command| Reply::tool("exec_command", json!({"cmd": command, "yield_time_ms": 30_000})),
     questions: |mut questions| {
         for (index, question) in questions.iter_mut().enumerate() {
-            assert_eq!(question.as_object_mut().unwrap().remove("multiple").unwrap(), false);
+            question.as_object_mut().unwrap().remove("multiple");
             question["id"] = format!("part_{index}").into();
         }
         Reply::tool("message_user.request_user_input", json!({"questions": questions}))
