@@ -89,8 +89,8 @@ pub struct About {
     pub claims_session_files: bool,
     /// Finds the folder or the file in which it keeps its sessions. `None` if a request names that in another way.
     pub sessions_place: Option<fn() -> anyhow::Result<PathBuf>>,
-    /// Told to open a session that it does not have, it may begin an empty one under that id.
-    pub makes_missing_session: bool,
+    /// From this major release on, if it is told to open a session that it lacks, it begins an empty one.
+    pub makes_missing_session_since: Option<u64>,
     /// The variable that moves the sessions to another folder.
     pub sessions_variable: &'static str,
     /// Variables that the agent sets for its commands, and that no person's terminal has.
@@ -138,7 +138,7 @@ impl About {
         reports_repository: false,
         claims_session_files: false,
         sessions_place: None,
-        makes_missing_session: false,
+        makes_missing_session_since: None,
         sessions_variable: "",
         marks: "",
         weak_marks: "",

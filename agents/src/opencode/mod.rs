@@ -27,7 +27,7 @@ pub const ABOUT: About = About {
     process_names: "opencode opencode.exe .opencode opencode2",
     has_plugin: true,
     sessions_place: Some(sessions::database_path),
-    makes_missing_session: true,
+    makes_missing_session_since: Some(2),
     sessions_variable: "XDG_DATA_HOME",
     marks: "OPENCODE_PID OPENCODE_SESSION_ID",
     weak_marks: "OPENCODE OPENCODE_TERMINAL",

@@ -1,5 +1,7 @@
 //! What is made sure of before an agent opens a session by its id. No claim keeps two such agents apart.
 
+use std::path::Path;
+
 use anyhow::{bail, ensure};
 use pictl_agents::{Agent, version_of};
 use pictl_protocol::ids::InstanceId;
@@ -24,7 +26,7 @@ pub fn held_by(agent: Agent, holder: &InstanceId) -> String {
 impl Checks {
     /// Notes the session that the agent is told to open, and picks the command of the release that has it.
     pub fn expect_session(&mut self, id: &str) {
-        let found = self.agent.about().makes_missing_session.then(|| find(self.agent, id));
+        let found = self.agent.about().makes_missing_session_since.map(|_| find(self.agent, id));
         if let Some(release) = found.and_then(|found| found.ok()?.release) {
             self.invocation = self.agent.driver().invocation_of(release);
         }
@@ -36,33 +38,34 @@ pub(super) fn check(Checks { agent, session, purpose, .. }: &Checks, command: &C
     let (about, kind) = (agent.about(), agent.kind());
     // To take a restore entry tells whether its session is open.
     let is_restore = matches!(purpose, Purpose::Restore(_));
-    let is_needed = about.makes_missing_session || !is_restore && !about.claims_session_files;
+    let is_needed = about.makes_missing_session_since.is_some() || !is_restore && !about.claims_session_files;
     let Some(id) = session.as_deref().filter(|_| is_needed) else { return Ok(()) };
-    let found = match find(*agent, id) {
-        Ok(found) => found,
-        Err(error) if about.makes_missing_session => {
-            let place = agent.sessions_place().unwrap_or_default();
-            bail!("{kind} was not started, for it might begin an empty session. Looking in {place}: {error:#}")
-        }
-        // An alias may choose another folder, and the agent itself tells of a session that it lacks.
-        Err(_) => return Ok(()),
-    };
-    if let Some(holder) = found.held_by.filter(|_| !is_restore) {
-        bail!(Error::new(ErrorKind::Busy, held_by(*agent, &holder)));
-    }
     let program = match command {
         Command::Program(argv) => &argv[0],
         Command::Defined(_) => about.name,
     };
+    let version = || version_of(program.as_ref()).ok().flatten();
+    let found = match find(*agent, id) {
+        Ok(found) => found,
+        Err(error) => {
+            // A wrapper may choose another place. Most agents then tell by themselves of a session that they lack.
+            let Some(first_release) = about.makes_missing_session_since else { return Ok(()) };
+            let place = agent.sessions_place().unwrap_or_default();
+            let is_elsewhere = !Path::new(&place).exists() && version().is_none_or(|it| it.major < first_release);
+            ensure!(is_elsewhere, "{kind} was not started, because that session was not found in {place}: {error:#}");
+            return Ok(());
+        }
+    };
+    if let Some(holder) = found.held_by.filter(|_| !is_restore) {
+        bail!(Error::new(ErrorKind::Busy, held_by(*agent, &holder)));
+    }
     if let Some(wanted) = found.release
-        && let Ok(Some(version)) = version_of(program.as_ref())
+        && let Some(version) = version().filter(|version| version.major != wanted)
     {
         let or_upgrade =
             if version.major > wanted { ", or first start the new release once, to take it over" } else { "" };
-        ensure!(
-            version.major == wanted,
-            "that session belongs to {kind} {wanted}, and {program} is release {version}; open it with {kind} {wanted}{or_upgrade}"
-        );
+        let fix = format!("open it with {kind} {wanted}{or_upgrade}");
+        bail!("that session belongs to {kind} {wanted}, and {program} is release {version}; {fix}");
     }
     Ok(())
 }

@@ -138,4 +138,7 @@ fn a_task_is_read_from_the_database_and_not_resumed_once_its_session_has_been_de
 
     assert_eq!((refusal.code, refusal.stdout.as_str()), (1, ""));
     assert!(refusal.stderr.contains(&format!("no session {OF_OPENCODE_2_ALONE} is saved")), "{refusal:?}");
+    drop(database);
+    fs::remove_file(sandbox.opencodes_database()).unwrap();
+    assert!(sandbox.pictl(["resume", "fix"]).stderr.contains("was not started"));
 }
