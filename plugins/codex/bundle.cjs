@@ -6186,7 +6186,8 @@ ${item.aggregatedOutput ?? ""}`;
     }
   }
   const outcome = outcomeOf(turn);
-  if (!outcome || outcome === "completed") return messages;
+  const isEmpty = outcome === "aborted" && messages.length === 0;
+  if (!outcome || outcome === "completed" || isEmpty) return messages;
   const error = turn.error && errorText(turn.error);
   return [...messages, { role: "assistant", at, text: "", outcome, error }];
 }

@@ -74,7 +74,9 @@ export function messagesOf(turn: Turn): ChatMessage[] {
     }
   }
   const outcome = outcomeOf(turn);
-  if (!outcome || outcome === "completed") return messages;
+  // For a moment, Codex lists a turn that is about to begin as interrupted.
+  const isEmpty = outcome === "aborted" && messages.length === 0;
+  if (!outcome || outcome === "completed" || isEmpty) return messages;
   const error = turn.error && errorText(turn.error);
   return [...messages, { role: "assistant", at, text: "", outcome, error }];
 }
