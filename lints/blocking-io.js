@@ -16,6 +16,7 @@ const MAY_BLOCK = {
   "storage/files.ts": "what the files on these lists give it",
   "../node/host.ts": "pictl's home. It leaves every other path to the program that it runs",
   "../node/record-file.ts": "pictl's home",
+  "../node/writer-host.ts": "pictl's home and a session's file. Pi does not load it",
 };
 
 /** These may also import the modules, but call no synchronous function of theirs. */

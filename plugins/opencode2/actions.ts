@@ -111,9 +111,9 @@ export function controlsOf(api: Api, own: Private, state: () => StatusState): Co
     },
     async choose(formID, answers) {
       const form = request(formID);
-      if (!answers || !("fields" in form)) return void (await dismiss(api, form));
-      const answer = answerTo(form, answers);
-      await client.session.form.reply({ sessionID: form.sessionID, formID, answer });
+      const answer = answers && "fields" in form && answerTo(form, answers);
+      if (answer) await client.session.form.reply({ sessionID: form.sessionID, formID, answer });
+      else await dismiss(api, form);
     },
     async rename(title) {
       await client.session.update({ sessionID: await shownOrNewSession(), title });

@@ -55,7 +55,7 @@ export function follow(api: Api): Writer["stop"] {
     if (hasSelectedAgain || !session.choices) return session;
     if (!writer) return { ...session, choices: undefined };
     hasSelectedAgain = true;
-    const had = writer.hold.handover?.reach?.choices ?? {};
+    const had: Partial<Record<string, string>> = writer.hold.handover?.reach?.choices ?? {};
     // Release 1 has other permissions by default, so its session is held.
     had.release ??= "1";
     if (had.mode && had.model) own.select(had.mode, had.model);

@@ -1,6 +1,7 @@
 // The terminal plugin that OpenCode 2 loads. All but what `private.ts` says comes from the published interface.
 
 import { watchExitSignals } from "../node/exit-signals.ts";
+import { inBackground } from "../runtime/error-log.ts";
 import { follow } from "./follower.ts";
 import type { Api } from "./api.d.ts";
 
@@ -17,10 +18,11 @@ interface Kept {
 /** OpenCode sets up every plugin anew whenever their list changes. The row and its queue outlast that. */
 function setup(api: Api): () => Promise<void> {
   const shared = globalThis as { [KEPT]?: Kept };
-  const kept = (shared[KEPT] ??= {
+  shared[KEPT] ??= {
     stop: follow(api),
     wasInterrupted: watchExitSignals({ keep: (_key, create) => create() }),
-  });
+  };
+  const kept = shared[KEPT];
   clearTimeout(kept.timer);
 
   function stop(): Promise<void> {
@@ -30,7 +32,7 @@ function setup(api: Api): () => Promise<void> {
 
   return async () => {
     if (api.renderer.isDestroyed) return stop();
-    kept.timer = setTimeout(() => void stop(), RELOAD_TIMEOUT_MS).unref();
+    kept.timer = setTimeout(() => inBackground("stop", stop()), RELOAD_TIMEOUT_MS).unref();
   };
 }
 

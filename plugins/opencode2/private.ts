@@ -11,9 +11,9 @@ interface Model {
 
 /** As much of its contexts as is used. Each has some of these keys. */
 interface Context {
-  agent?: { current?(): { id: string } | undefined; set(id: string): void };
-  model?: { ready: boolean; selection?(): Model | undefined; set(model: Model): void };
-  connection?: { status?(): string };
+  agent?: { current?: () => { id: string } | undefined; set(id: string): void };
+  model?: { ready: boolean; selection?: () => Model | undefined; set(model: Model): void };
+  connection?: { status?: () => string };
   mode?: unknown;
   localServer?: boolean;
   variables?: Record<string, string>;

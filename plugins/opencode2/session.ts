@@ -60,8 +60,9 @@ function contextOf(api: Api, session: SessionInfo): Session["context"] {
     .list(session.id)
     .findLast((it) => it.type === "compaction" || (it.type === "assistant" && it.tokens?.output));
   // The use is not known just after a compaction.
-  if (latest?.type !== "assistant" || !latest.tokens)
+  if (latest?.type !== "assistant" || !latest.tokens) {
     return { tokens: null, window, percent: null };
+  }
   const { input, output, cache } = latest.tokens;
   const tokens = input + output + cache.read + cache.write;
   return { tokens, window, percent: window && (100 * tokens) / window };

@@ -189,7 +189,7 @@ fn broken_settings_and_someone_elses_folder_are_refused_and_left_alone() {
     assert_fails(&sandbox.pictl(["setup", "--agent", "opencode"]), 1, "tui.json, and run this again");
     assert_fails(&sandbox.pictl(["setup", "--agent", "claude"]), 1, "was not put there by pictl");
     assert_fails(&sandbox.pictl(["setup", "--agent", "claude", "--remove"]), 1, "was not put there by pictl");
-    assert_fails(&sandbox.pictl(["setup", "--agent", "codex"]), 2, "claude, opencode");
+    assert_fails(&sandbox.pictl(["setup", "--agent", "parrot"]), 2, "claude, opencode");
 
     assert_eq!(users_files(&sandbox), before);
 }
@@ -237,6 +237,9 @@ fn a_manifest_and_a_restore_entry_of_version_1_are_still_read() {
     let settings = sandbox.write("home/.config/opencode/tui.json", listing);
     sandbox.write(sandbox.pictl_home().join("state/restore/833a249700000000.json"), frozen("restore-entry.json"));
     sandbox.script("bin/opencode", "echo \"$@\"");
+    let rename = "PRAGMA foreign_keys = OFF; \
+        UPDATE session SET id = 'ses_d3ff1007effetbF3CGnERAjLX9' WHERE id = 'ses_d2f153e77ffeVfVTZhKbBEm2kx'";
+    sandbox.save_opencodes_sessions("app").execute_batch(rename).unwrap();
 
     let started = sandbox.pictl(["restore", "--here", "833a"]).success();
     sandbox.pictl(["setup", "--agent", "opencode", "--remove"]).success();
