@@ -76,9 +76,8 @@ pub struct About {
     pub launcher: Option<Launcher>,
     /// The flag of a server that its terminals share. That has no row, outlives them, and runs the commands of them all.
     pub shared_server_flag: Option<&'static str>,
-    /// The socket, from its settings folder, of the server that its terminals share when a person starts them.
-    /// The launcher's script, run with `shared`, then speaks for them all.
-    pub shared_socket: Option<&'static str>,
+    /// The terminals that a person starts share a server. The launcher's script, run with `shared`, speaks for them all.
+    pub shared_server: Option<SharedServer>,
     /// The plugin is pictl's whole extension: it lists no verbs because it answers them all, and `/reload` upgrades it.
     pub has_extension: bool,
     /// The plugin may have no sockets, and then runs `pictl proxy` for its link.
@@ -118,6 +117,14 @@ pub struct Launcher {
     pub unfit_options: &'static str,
 }
 
+#[derive(Clone, Copy)]
+pub struct SharedServer {
+    /// Its path from the agent's settings folder.
+    pub socket: &'static str,
+    /// The options and subcommands with which the agent does not use it.
+    pub avoided_by: &'static str,
+}
+
 impl Launcher {
     /// The folder in the plugin's that has a command of the agent's name, for the user's alias to find.
     pub const STAND_INS: &str = "bin";
@@ -132,7 +139,7 @@ impl About {
         has_plugin: false,
         launcher: None,
         shared_server_flag: None,
-        shared_socket: None,
+        shared_server: None,
         has_extension: false,
         links_through_child: true,
         reports_repository: false,

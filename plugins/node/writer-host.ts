@@ -13,7 +13,7 @@ const files = {
     await fs.writeFile(path, text, { mode: 0o600 });
   },
   rename: fs.rename,
-  remove: (path) => fs.rm(path),
+  remove: (path) => fs.rm(path, { force: true }),
   exists: async (path) => Boolean(await fs.stat(path).catch(() => undefined)),
   touch: (path) => fs.utimes(path, new Date(), new Date()),
 } satisfies Files & Partial<WriterHost>;

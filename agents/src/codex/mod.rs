@@ -7,21 +7,21 @@ use std::path::PathBuf;
 use pictl_protocol::VERSION;
 use pictl_protocol::restore::RestoreEntry;
 use pictl_protocol::task_file::TaskSession;
-use pictl_protocol::text::{is_among, shell_word};
+use pictl_protocol::text::shell_word;
 use semver::Version;
 
 use crate::driver::{Driver, Plugin, Resumption, StoredFlag, folder_named_by, session_id};
 use crate::flags::Flags;
 use crate::sessions::SessionStore;
-use crate::{About, Launcher};
+use crate::{About, Launcher, SharedServer};
 
 pub const ABOUT: About = About {
     name: "codex",
     process_names: "codex",
     has_plugin: true,
     launcher: Some(LAUNCHER),
-    shared_socket: Some("app-server-control/app-server-control.sock"),
     sessions_place: Some(settings_folder),
+    shared_server: Some(SHARED_SERVER),
     sessions_variable: "CODEX_HOME",
     marks: "CODEX_THREAD_ID",
     command_variables: "CODEX_CI CODEX_SESSION_ID CODEX_VERSION CODEX_TOOL_CALL_* CODEX_SANDBOX* \
@@ -38,6 +38,11 @@ const LAUNCHER: Launcher = Launcher {
 };
 
 pub const SESSIONS: Option<&dyn SessionStore> = Some(&sessions::Sessions);
+
+const SHARED_SERVER: SharedServer = SharedServer {
+    socket: "app-server-control/app-server-control.sock",
+    avoided_by: "--no-daemon --config -c --profile -p --enable --disable --remote --cloud exec e review app-server",
+};
 
 const FLAGS: Flags = Flags {
     switches: "--search --no-alt-screen --strict-config",
@@ -81,11 +86,6 @@ impl Driver for Codex {
             list: None,
             entrance: None,
         })
-    }
-
-    fn obstacle_in_arguments(&self, words: &[&str]) -> Option<String> {
-        let subcommand = words.first().filter(|word| is_among(word, "exec e review app-server exec-server"));
-        words.iter().find(|word| is_among(word, "--no-daemon --remote --cloud")).or(subcommand).map(ToString::to_string)
     }
 
     fn stored_flags(&self, entry: &RestoreEntry) -> Vec<StoredFlag> {

@@ -12,11 +12,11 @@ pub fn marker(
     home: &Home,
     Installation { agent, folder, settings_folder, .. }: &Installation,
 ) -> anyhow::Result<String> {
-    let Some((socket, launcher)) = agent.about().shared_socket.zip(agent.about().launcher) else {
+    let Some((server, launcher)) = agent.about().shared_server.zip(agent.about().launcher) else {
         return Ok(String::new());
     };
     let Ok(program) = obstacles::node(*agent) else { return Ok(String::new()) };
-    let socket = settings_folder.join(socket);
+    let socket = settings_folder.join(server.socket);
     let arguments = [folder.join(launcher.script), "shared".into(), socket.clone(), home.agent_marker(agent.name())];
     let arguments = arguments.map(|word| word.to_string_lossy().into_owned()).into();
     let writer = SharedWriter { v: shared_writer::VERSION, release: VERSION.into(), socket, program, arguments };

@@ -46,7 +46,7 @@ impl SharedWriters {
 
     /// Call with each tick. While a writer runs, this does nothing.
     pub fn start_missing(self: &Rc<Self>) {
-        for &agent in Agent::ALL.iter().filter(|agent| agent.about().shared_socket.is_some()) {
+        for &agent in Agent::ALL.iter().filter(|agent| agent.about().shared_server.is_some()) {
             if self.kept.borrow_mut().insert(agent.name()) {
                 spawn_local(self.clone().keep_running(agent));
             }

@@ -17,6 +17,7 @@ fn plain_codexes_have_true_rows_and_a_pane_only_when_that_is_certain() {
         approvals_side_by_side(&sandbox, [&first, &second]);
         a_question_an_interrupt_and_an_error(&sandbox, &second);
         a_subagent(&sandbox, &second);
+        a_background_command(&sandbox, &first);
         a_new_daemon(&sandbox, &first);
         let left = a_new_conversation(&sandbox, &first);
         a_resume(&first, &left);
@@ -159,10 +160,22 @@ fn a_subagent(sandbox: &Sandbox, codex: &Agent) {
     codex.wait_state("finished");
 }
 
+fn a_background_command(sandbox: &Sandbox, codex: &Agent) {
+    sandbox.model().on("server-task", [in_background("hold server"), Reply::text("left it on")]);
+    codex.pictl("send", &["--wait", "server-task"]).success();
+    codex.wait_detail("finished", "in the background: hold server");
+    sandbox.end_hold("server");
+    codex.wait_row("the command's end", |row| row["detail"] == "left it on");
+}
+
+fn in_background(command: &str) -> Reply {
+    Reply::tool("exec_command", json!({"cmd": command, "yield_time_ms": 250}))
+}
+
 fn a_new_daemon(sandbox: &Sandbox, codex: &Agent) {
     let before = writer(sandbox);
     sandbox.kill_daemon();
-    codex.wait_detail("finished", "made it");
+    codex.wait_detail("finished", "left it on");
     assert_eq!(codex.pictl("send", &["--wait", "still-there"]).success().stdout, "echo: still-there\n");
     assert_eq!(writer(sandbox), before);
 }
@@ -208,9 +221,7 @@ fn a_quit_in_a_run_and_the_guard(sandbox: &Sandbox, codex: &Agent) {
     let answer =
         format!("env -i PATH=\"$PATH\" HOME=\"$HOME\" pictl answer {id} --question \"$(cat ../question)\" yes");
     sandbox.script("bin/sly", &format!("hold sly; ({answer}; echo exit $?) >{} 2>&1", output.display()));
-    let both = [("sly", 250), ("touch unseen", 30_000)];
-    let both = both.map(|(cmd, ms)| Reply::tool("exec_command", json!({"cmd": cmd, "yield_time_ms": ms})));
-    sandbox.model().on("sly-task", both);
+    sandbox.model().on("sly-task", [in_background("sly"), CODEX.shell("touch unseen")]);
     codex.pictl("send", &["sly-task"]).success();
     codex.wait_detail("waiting/dialog", "touch unseen");
 

@@ -7,6 +7,7 @@ use pictl_protocol::home::Home;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::Snapshot;
 use pictl_protocol::status::Reason;
+use pictl_protocol::text::is_among;
 use pictl_protocol::time::Timestamp;
 
 use super::Finding;
@@ -35,8 +36,11 @@ pub fn running(snapshot: &Snapshot) -> impl Iterator<Item = Finding> {
 
 /// Why the writer for a shared server, which has been set up, does not speak for this terminal.
 fn why_not_shared(agent: Agent, row: &Instance) -> Option<Obstacle> {
-    agent.about().shared_socket.filter(|_| row.host.is_none() && row.reason == Some(Reason::NoExtension))?;
-    if let Some(flag) = obstacles::in_arguments(agent, process::arguments(row.pid).get(1..).unwrap_or_default()) {
+    let server =
+        agent.about().shared_server.filter(|_| row.host.is_none() && row.reason == Some(Reason::NoExtension))?;
+    let arguments = process::arguments(row.pid);
+    let mut words = arguments.iter().skip(1).filter_map(|word| word.split('=').next());
+    if let Some(flag) = words.find(|word| is_among(word, server.avoided_by)) {
         let cause = format!("was started with `{flag}`, and so does not use the shared server");
         return Some(Obstacle { cause, fix: "start it without that, if it is to have a status".into() });
     }
