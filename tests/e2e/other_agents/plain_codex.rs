@@ -42,6 +42,7 @@ fn the_writer_for_plain_codexes_lasts_as_long_as_their_server_and_their_set_up()
         codex.pictl("send", &["--wait", "again"]).success();
         assert_eq!((sandbox.records().len(), sandbox.problems().len()), (1, 0));
 
+        let apart = sandbox.launch_agent(CODEX, &sandbox.tmux().window("work"), &["--no-daemon"]);
         let hung = server(&sandbox);
         signal(hung, Signal::STOP);
         codex.wait_detail("unknown", "stopped responding");
@@ -54,8 +55,9 @@ fn the_writer_for_plain_codexes_lasts_as_long_as_their_server_and_their_set_up()
         wait_gone(last);
 
         let next = start(&sandbox);
-        let apart = sandbox.launch_agent(CODEX, &sandbox.tmux().window("work"), &["--no-daemon"]);
         apart.wait_state("unknown/no_extension");
+        let list = sandbox.pictl(["ls"]).success().stdout;
+        assert!(list.contains("codex · its conversation is not known"), "{list}");
         let doctor = sandbox.pictl(["doctor"]).stdout;
         assert!(doctor.contains("`--no-daemon`, and so does not use the shared server"), "{doctor}");
         let last = writer(&sandbox);

@@ -115,8 +115,6 @@ fn an_agent_without_its_plugin_and_codex_are_unknown_rows_once_any_is_set_up() {
             (&row["agent"], &row["tmux"]["pane"], &row["can"]),
             (&json!("claude"), &json!(claude.pane.id), &json!(["jump"]))
         );
-        let list = || sandbox.pictl(["ls"]).success().stdout;
-        wait_until("the cause", list, |list| list.contains("codex · its conversation is not known"));
         let doctor = sandbox.pictl(["doctor"]).stdout;
         assert!(doctor.contains("pictl setup --agent claude, then restart it"), "{doctor}");
         for verb in ["read", "wait", "interrupt", "diff", "close"] {
