@@ -4131,7 +4131,7 @@ var files = {
     await fs.writeFile(path, text, { mode: 384 });
   },
   rename: fs.rename,
-  remove: (path) => fs.rm(path),
+  remove: (path) => fs.rm(path, { force: true }),
   exists: async (path) => Boolean(await fs.stat(path).catch(() => void 0)),
   touch: (path) => fs.utimes(path, /* @__PURE__ */ new Date(), /* @__PURE__ */ new Date())
 };
