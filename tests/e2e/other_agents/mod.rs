@@ -1,4 +1,4 @@
-//! Claude Code and OpenCode beside Pi. The real programs start slowly, so each test does much with one.
+//! Claude Code, OpenCode and Codex beside Pi. The real programs start slowly, so each test does much with one.
 
 mod acting;
 mod all_four;
