@@ -6787,7 +6787,7 @@ var Relay = class {
     this.#ended = (0, import_node_events2.once)(server, "exit").then(end, end);
     server.stdin.on("error", () => void 0);
     terminal.on("error", () => void 0);
-    terminal.on("message", (data) => this.#fromTerminal(data.toString()));
+    terminal.on("message", (data) => inBackground("relay", this.#fromTerminal(data.toString())));
     terminal.on("close", () => server.stdin.end());
   }
   /** Resolves once the server has ended. It ends its commands first. */
@@ -6804,7 +6804,7 @@ var Relay = class {
   toTerminal(message) {
     this.#terminal.send(JSON.stringify(message));
   }
-  #fromTerminal(line) {
+  async #fromTerminal(line) {
     const message = parseJson(line) ?? {};
     const { id, method = "", params } = message;
     if (!OPENING.includes(method)) {
@@ -6813,8 +6813,10 @@ var Relay = class {
       return;
     }
     this.#opening.set(id, method);
-    this.toServer({ ...message, params: { ...params, ...this.#onResume } });
+    const opening2 = { ...params, ...this.#onResume };
     this.#onResume = {};
+    if (method === "thread/resume") await this.#watcher.beforeResume(this, opening2.threadId);
+    this.toServer({ ...message, params: opening2 });
   }
   /** By hand, a worktree is trusted as its main checkout is. A terminal with `--remote` cannot tell, and would ask for each. */
   #withTrust(message) {
@@ -6881,6 +6883,7 @@ function startTerminal(args2, env) {
 // plugins/codex/launcher/launch.ts
 async function launch(args2, mainCheckout = "") {
   const shares = shareOut(args2, process.cwd());
+  const isRestored = Boolean(process.env.PICTL_RESTORED);
   const env = { ...process.env, PICTL_RESTORED: void 0 };
   let main;
   let writer;
@@ -6891,6 +6894,11 @@ async function launch(args2, mainCheckout = "") {
   const look = () => last ?? threads.look();
   const threads = new Threads(nodeWriterHost, server, () => writer?.show(look()));
   const watcher = {
+    async beforeResume(relay, threadId) {
+      if (main || !isRestored) return;
+      main = relay;
+      await pauseGoal(server, threadId).catch(swallow("goal"));
+    },
     onOpened(relay, opened, method) {
       const { id, ephemeral, parentThreadId } = opened.thread;
       if (ephemeral && method === "thread/start") unseen.add(id);
@@ -6939,7 +6947,7 @@ ${text}`);
   await starting;
   await main?.end();
   await writer?.stop({ isOnPurpose });
-  if (code && !main) console.error(serversLastWords);
+  if (code && !threads.state.shown) console.error(serversLastWords);
   if (code === 0 && threads.state.shown) {
     console.error(`pictl: that server has ended too; use: pictl resume ${threads.state.shown}`);
   }
@@ -6958,6 +6966,11 @@ async function listen() {
     throw error;
   });
   return { path, close, sockets: new import_websocket_server.default({ server, maxPayload: 0 }) };
+}
+async function pauseGoal(server, threadId) {
+  const { goal } = await server.request("thread/goal/get", { threadId });
+  if (goal?.status !== "active") return;
+  await server.request("thread/goal/set", { threadId, status: "paused" });
 }
 async function screenOfPane() {
   const pane = process.env.TMUX_PANE;

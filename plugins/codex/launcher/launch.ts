@@ -21,6 +21,7 @@ import { startTerminal } from "./terminal.ts";
 
 export async function launch(args: string[], mainCheckout = ""): Promise<never> {
   const shares = shareOut(args, process.cwd());
+  const isRestored = Boolean(process.env.PICTL_RESTORED);
   const env = { ...process.env, PICTL_RESTORED: undefined };
   /** The relay of the first conversation. A picker that comes before it has one of its own. */
   let main: Relay | undefined;
@@ -35,6 +36,11 @@ export async function launch(args: string[], mainCheckout = ""): Promise<never> 
   const look = () => last ?? threads.look();
   const threads = new Threads(host, server, () => writer?.show(look()));
   const watcher: Watcher = {
+    async beforeResume(relay, threadId) {
+      if (main || !isRestored) return;
+      main = relay;
+      await pauseGoal(server, threadId).catch(swallow("goal"));
+    },
     onOpened(relay, opened, method) {
       const { id, ephemeral, parentThreadId } = opened.thread;
       if (ephemeral && method === "thread/start") unseen.add(id);
@@ -88,7 +94,7 @@ export async function launch(args: string[], mainCheckout = ""): Promise<never> 
   // Whoever sees the row go may remove the folder, so the server's commands have to end first.
   await main?.end();
   await writer?.stop({ isOnPurpose });
-  if (code && !main) console.error(serversLastWords);
+  if (code && !threads.state.shown) console.error(serversLastWords);
   // The terminal has just advised a socket that is gone.
   if (code === 0 && threads.state.shown) {
     console.error(`pictl: that server has ended too; use: pictl resume ${threads.state.shown}`);
@@ -113,6 +119,14 @@ async function listen() {
     throw error;
   });
   return { path, close, sockets: new WebSocketServer({ server, maxPayload: 0 }) };
+}
+
+/** Codex would go on with a goal as soon as it has resumed, before anyone has seen whether it reaches further. */
+async function pauseGoal(server: Server, threadId: string): Promise<void> {
+  type Found = { goal: { status: string } | null };
+  const { goal } = await server.request<Found>("thread/goal/get", { threadId });
+  if (goal?.status !== "active") return;
+  await server.request("thread/goal/set", { threadId, status: "paused" });
 }
 
 async function screenOfPane(): Promise<string> {

@@ -5,7 +5,7 @@
 import { spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import type { WebSocket } from "ws";
-import { attempt } from "../../runtime/error-log.ts";
+import { attempt, inBackground } from "../../runtime/error-log.ts";
 import { parseJson } from "../../runtime/text/json.ts";
 import type { Message, Opened, RequestId } from "../api.d.ts";
 import type { Shares } from "./arguments.ts";
@@ -21,6 +21,8 @@ interface Setting extends Omit<Shares, "terminal"> {
 }
 
 export interface Watcher {
+  /** The terminal is about to resume a thread, and does so once this has resolved. */
+  beforeResume(relay: Relay, threadId: string): Promise<void>;
   /** The terminal has opened a thread, with the request `method`. */
   onOpened(relay: Relay, opened: Opened, method: string): void;
   /** Returns whether the server's message is for us, and so not for the terminal. */
@@ -68,7 +70,7 @@ export class Relay {
     // `exit` and `close` follow these errors.
     server.stdin.on("error", () => undefined);
     terminal.on("error", () => undefined);
-    terminal.on("message", (data) => this.#fromTerminal(data.toString()));
+    terminal.on("message", (data) => inBackground("relay", this.#fromTerminal(data.toString())));
     terminal.on("close", () => server.stdin.end());
   }
 
@@ -88,7 +90,7 @@ export class Relay {
     this.#terminal.send(JSON.stringify(message));
   }
 
-  #fromTerminal(line: string): void {
+  async #fromTerminal(line: string): Promise<void> {
     const message = (parseJson(line) ?? {}) as Message;
     const { id, method = "", params } = message;
     if (!OPENING.includes(method)) {
@@ -96,8 +98,10 @@ export class Relay {
       return;
     }
     this.#opening.set(id, method);
-    this.toServer({ ...message, params: { ...(params as object), ...this.#onResume } });
+    const opening = { ...(params as { threadId: string }), ...this.#onResume };
     this.#onResume = {};
+    if (method === "thread/resume") await this.#watcher.beforeResume(this, opening.threadId);
+    this.toServer({ ...message, params: opening });
   }
 
   /** By hand, a worktree is trusted as its main checkout is. A terminal with `--remote` cannot tell, and would ask for each. */

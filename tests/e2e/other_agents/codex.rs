@@ -142,6 +142,32 @@ fn its_edits_mcp_calls_and_plans_are_shown_as_they_are() {
     });
 }
 
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
+fn a_restore_does_not_go_on_with_its_goal() {
+    offline(|| {
+        let sandbox = with_repository();
+        sandbox.set_up_agent(Kind::Codex);
+        let agent = start(&sandbox, "1", &["first-task"]);
+        agent.wait_state("finished");
+        let never = Gate::default();
+        let reply = Reply::text("too late").held(&never);
+        sandbox.model().rule(move |request| request.body.to_string().contains("be-green").then(|| reply.clone()));
+        agent.submit("/goal be-green");
+        never.wait_reached();
+        wait_until("its entry", || sandbox.restore_entries(), |all| json!(all)[0]["unfinished"]["running"] == true);
+        agent.pane.kill();
+        wait_gone(agent.pid);
+        let requests = sandbox.model().requests().len();
+
+        sandbox.pictl(["restore"]).success();
+
+        let restored = sandbox.agent_of(Kind::Codex, &sandbox.wait_row("its row", |row| state(row) == "error"));
+        restored.pane.wait_screen("paused");
+        assert_eq!(sandbox.model().requests().len(), requests);
+    });
+}
+
 /// A script stands in for Codex, since none of these may start it.
 #[test]
 fn a_start_that_would_differ_from_one_by_hand_is_refused_with_the_reason() {
