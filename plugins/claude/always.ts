@@ -31,8 +31,11 @@ export function alwaysOf(request: Request): Always | undefined {
 
 function grantOf(update: PermissionUpdate, request: Request): string | undefined {
   const { type, behavior, rules = [], directories = [], mode } = update;
-  if (type === "addDirectories")
-    return directories.length > 0 ? `access to ${directories.join(", ")}` : undefined;
+  if (type === "addDirectories") {
+    // Its own folder is suggested too, which would spare no question.
+    const addsAny = directories.some((folder) => folder !== request.cwd);
+    return addsAny ? `access to ${directories.join(", ")}` : undefined;
+  }
   if (type === "setMode") {
     const isOffered = mode === "acceptEdits" && isPlainEdit(request);
     return isOffered ? "all edits and common file commands (the mode accept edits)" : undefined;

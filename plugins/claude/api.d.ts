@@ -58,6 +58,7 @@ export interface Events {
     tool_name: string;
     tool_input: object;
     agent_id?: string;
+    cwd?: string;
     permission_mode?: string;
     permission_suggestions?: PermissionUpdate[];
   };

@@ -248,3 +248,32 @@ fn a_manifest_and_a_restore_entry_of_version_1_are_still_read() {
     assert!(started.stderr.contains("without --auto"), "{started:?}");
     assert_eq!(fs::read_to_string(settings).unwrap(), "{\n  \"theme\": \"dark\"\n}\n");
 }
+
+#[test]
+fn setup_is_advised_only_for_an_agent_that_it_would_help() {
+    let sandbox = with_releases("2.1.358", "1.19.5");
+    sandbox.pictl(["setup", "--agent", "opencode"]).success();
+    let shell = sandbox.folder("app").join("claude");
+    std::os::unix::fs::symlink("/bin/sh", &shell).unwrap();
+    let [bare, plain] = ["--bare", "--verbose"].map(|flag| {
+        let pid = sandbox.tmux().window("work").launch(sandbox.command(&shell).args(["-c", "read line", flag]));
+        sandbox.wait_state(pid, "unknown/no_extension")["id"].as_str().unwrap()[..6].to_owned()
+    });
+    let advice = |id: &str| findings_about(&sandbox, "claude").into_iter().find(|line| line.contains(id)).unwrap();
+    let assert_advice = |id: &str, words: &str| {
+        let advice = advice(id);
+        assert!(advice.contains(words) && !advice.contains("pictl setup"), "{advice}");
+    };
+    assert!(advice(&plain).ends_with("pictl setup --agent claude, then restart it"));
+    assert_advice(&bare, "`--bare`");
+
+    let settings = sandbox.write("home/.claude/settings.json", r#"{"disableAllHooks": true}"#);
+    assert_advice(&plain, "disableAllHooks");
+    fs::remove_file(settings).unwrap();
+    sandbox.pictl(["setup", "--agent", "claude"]).success();
+    assert_advice(&plain, "answer any question in its pane");
+    let older = sandbox.fake().with(json!({"agent": "claude", "extension_version": "0.0.1"})).start();
+    older.wait_state("waiting/editor");
+    assert_advice(&older.id[..6], "before the plugin was renewed restart it");
+    assert!(!sandbox.pictl(["ls"]).success().stdout.contains("setup"));
+}

@@ -16,6 +16,7 @@ fn claude_code_is_named_followed_and_answered_in_full() {
         let (sandbox, agent) = without_its_pane(Kind::Claude);
         answer_in_each_front_end(&sandbox, &agent);
         answer_from_another_machine(&sandbox, &agent);
+        accept_claude_codes_edits(&sandbox, &agent);
     });
 }
 
@@ -216,6 +217,19 @@ fn answer_from_another_machine(far: &Sandbox, agent: &Agent) {
     near.answer(id, &near.wait_question(id, "2 of 2"), &["1,3"]).success();
     assert_answered(far, agent, "far-task", &["teal", "Salt", "Cumin"], &["pepper"]);
     viewer.wait_screen("noted far-task");
+}
+
+fn accept_claude_codes_edits(sandbox: &Sandbox, agent: &Agent) {
+    let write = |name| Reply::tool("Write", json!({"file_path": sandbox.folder("app").join(name), "content": "x"}));
+    sandbox.model().on("write-task", [agent.kind.shell("touch a"), write("b"), write("c"), Reply::text("written")]);
+    agent.pictl("send", &["write-task"]).success();
+    let command = sandbox.wait_question(&agent.target(), "Allow Bash");
+    assert_fails(&sandbox.answer(&agent.target(), &command, &["always"]), 2, "1. Yes  2. No\n");
+    sandbox.answer(&agent.target(), &command, &["yes"]).success();
+
+    sandbox.answer(&agent.target(), &sandbox.wait_question(&agent.target(), "Allow Write"), &["3"]).success();
+    agent.wait_detail("finished", "written");
+    agent.pane.wait_screen("accept edits on");
 }
 
 /// Returns the first part.
