@@ -67,8 +67,9 @@ export class Follower {
       const before = this.#state;
       const file = await readStatusFile(host, statusFile);
       const { session_id, label } = this.#session;
-      if (file && file.sessionId === session_id && file.label !== (label ?? null))
+      if (file && file.sessionId === session_id && file.label !== (label ?? null)) {
         this.describe({ label: file.label });
+      }
       // An event that came meanwhile is newer than the file.
       if (file && before === this.#state) this.#applyStatusFile(file);
     }

@@ -111,7 +111,8 @@ export class Questions {
         ? daemon.request("instances.press", { ...request, ...response, sender })
         : daemon.request("instances.answer", { ...request, ...response }).then(() => null);
     if ("reply" in response) this.#stop();
-    const nextPart = (this.#nextPart = isRefusal ? undefined : question.next_part);
+    const nextPart = isRefusal ? undefined : question.next_part;
+    this.#nextPart = nextPart;
     if (nextPart) this.guard.raise(true);
     stillOpen
       .then((open) => (open || nextPart || !this.#goOnFrom(target) ? preview.load() : undefined))

@@ -76,10 +76,11 @@ export function choiceDialog(id: string, choices: Choice[], answers: string[][] 
     description ? `${label}: ${description}` : [],
   );
   const options = optionsOf(choice);
+  const kind = choice.takesSeveral ? "several" : "select";
   const idOf = (part: number) => (part === 0 ? id : `${id}:${part + 1}`);
   const question: Question = {
     id: idOf(at),
-    kind: options.length === 0 ? "input" : choice.takesSeveral ? "several" : "select",
+    kind: options.length === 0 ? "input" : kind,
     text: revealHidden([title, ...others, ...described].join("\n")),
     options,
     ...(choice.takesText && options.length > 0 && { takes_text: true }),

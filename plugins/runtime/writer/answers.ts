@@ -4,7 +4,7 @@
 import type { Awaitable } from "../host.ts";
 import type { Activity } from "../status/activity.ts";
 import { ALWAYS, answerIn, choiceDialog, YES, type Dialog } from "../status/dialogs.ts";
-import type { Controls } from "./adapter.ts";
+import type { Controls, Decision } from "./adapter.ts";
 
 export class Answers {
   readonly #controls: Pick<Controls, "permit" | "choose">;
@@ -31,12 +31,7 @@ export class Answers {
     if (!this.#open) return;
     const { question, choices } = this.#open;
     const { id } = question;
-    if (!choices) {
-      return this.#controls.permit(
-        id,
-        reply === YES ? "once" : reply === ALWAYS ? "always" : "deny",
-      );
-    }
+    if (!choices) return this.#controls.permit(id, decisionIn(reply));
     const earlier = this.#given.id === id ? this.#given.answers : [];
     const choice = choices[earlier.length];
     if (reply === undefined || !choice) return this.#controls.choose(id, undefined);
@@ -45,4 +40,9 @@ export class Answers {
     this.#given = { id, answers };
     showNextPart();
   }
+}
+
+function decisionIn(reply: string | undefined): Decision {
+  if (reply === ALWAYS) return "always";
+  return reply === YES ? "once" : "deny";
 }

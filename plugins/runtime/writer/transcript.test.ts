@@ -56,7 +56,10 @@ test("an undo or another session starts over, and the first session does not", (
 test("a draft only grows, and does not outlast its message", () => {
   const { transcript } = after([user("a")]);
   const drafts = (...texts: string[]) =>
-    texts.map((text) => (transcript.write(text), transcript.draft));
+    texts.map((text) => {
+      transcript.write(text);
+      return transcript.draft;
+    });
   assert.deepEqual(drafts("He", "", "Other", "Hello"), ["He", "He", "He", "Hello"]);
   transcript.follow("s", [user("a"), reply("Hello.", "1"), result("1")]);
   assert.deepEqual(drafts("Hello", "Next"), ["", "Next"]);

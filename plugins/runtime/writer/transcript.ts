@@ -37,7 +37,8 @@ export class Transcript {
     if (known.length > 0 && (passed < known.length || session !== this.#session)) {
       this.name = crypto.randomUUID();
       [this.#entries, this.#keys, this.draft] = [[], [], ""];
-      return this.follow(session, latest);
+      this.follow(session, latest);
+      return;
     }
     [this.#keys, this.#session] = [keys, session];
     const entries = added.map((message) => ({ id: String(++this.#count), message }));

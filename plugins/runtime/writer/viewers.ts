@@ -42,7 +42,8 @@ export class Viewers {
   async follow({ after }: LinkFollow): Promise<ChatUpdate | null> {
     const { clock, changed, agent } = this.#parts;
     this.#isStale ||= !this.#transcript;
-    const transcript = (this.#transcript ??= new Transcript());
+    this.#transcript ??= new Transcript();
+    const transcript = this.#transcript;
     this.#cancelForgetting?.();
     this.#cancelForgetting = clock.after(FORGET_AFTER_MS, () => {
       [this.#transcript, this.#written] = [undefined, ""];
@@ -51,7 +52,10 @@ export class Viewers {
     while (clock.now() < deadline) {
       if (after) await sleep(clock, FRAME_MS);
       const activity = this.#activity();
-      await (this.#reading ??= this.#read(transcript).finally(() => (this.#reading = undefined)));
+      this.#reading ??= this.#read(transcript).finally(() => {
+        this.#reading = undefined;
+      });
+      await this.#reading;
       const update = updateSince(after, {
         session: transcript.name,
         entriesAfter: (id) => transcript.entriesAfter(id),

@@ -84,7 +84,10 @@ export function writeAs(
     isAsking: () => shown.activity.dialog !== undefined,
     question: () => shown.activity.dialog?.question ?? null,
     answer: (_question, reply) => answers.take(reply, () => show(look())),
-    rename: (name) => controls.rename((titles.given = name)),
+    rename(name) {
+      titles.given = name;
+      return controls.rename(name);
+    },
     pending() {
       if (prompts.queued().length > 0) return "message";
       if (agent.isWorking()) return "run";

@@ -47,9 +47,9 @@ pub enum Message {
     ShowsCost(bool),
     Lost(String),
     /// A preview, with the row that it was asked for.
-    Preview(Arc<Instance>, PreviewView),
+    Preview(Arc<Instance>, Box<PreviewView>),
     /// A custom dialog, as it is after some keys.
-    Pressed(Question),
+    Pressed(Box<Question>),
     /// This row's question has closed, and a word for how.
     Answered(InstanceId, &'static str),
     /// An answer or a key was not taken, for this reason.
@@ -128,7 +128,7 @@ impl Job {
         model::Message::Live(match self {
             Self::Preview(row, width) => {
                 let read = call(&GetPreviewView { id: row.id.clone(), diff: false, width: Some(width) });
-                Message::Preview(row, read.unwrap_or_else(|error| preview::of_failure(&error.message)))
+                Message::Preview(row, read.unwrap_or_else(|error| preview::of_failure(&error.message)).into())
             }
             Self::Jump(request, form) => jump(&request, form),
             Self::Act(attempt) => {
@@ -139,7 +139,7 @@ impl Job {
                 let done = if response == Response::Cancel { "cancelled" } else { "answered" };
                 let send = |mut daemon| answering::send(response, &mut daemon, &target, &question, Some(width));
                 match worker::connect().and_then(send) {
-                    Ok(Some(still_open)) => Message::Pressed(still_open),
+                    Ok(Some(still_open)) => Message::Pressed(still_open.into()),
                     Ok(None) => Message::Answered(target, done),
                     Err(error) => Message::Refused(error.message),
                 }

@@ -124,10 +124,10 @@ impl LiveTab {
             Message::Changed(change) => self.change_rows(None, |rows| rows.apply(change)),
             Message::ShowsCost(shows_cost) => self.shows_cost = shows_cost,
             Message::Lost(cause) => self.change_rows(Some(cause), |rows| *rows = LiveListCopy::default()),
-            Message::Preview(row, content) => self.show_preview(&row, content),
+            Message::Preview(row, content) => self.show_preview(&row, *content),
             Message::Pressed(question) => {
                 if let Some(row) = self.list.current().cloned().filter(|_| self.is_at(&question)) {
-                    self.show_preview(&row, pictl_view::preview::of_question(question));
+                    self.show_preview(&row, pictl_view::preview::of_question(*question));
                 }
             }
             Message::Answered(id, done) => self.on_answered(&id, done),

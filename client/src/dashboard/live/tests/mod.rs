@@ -69,7 +69,7 @@ impl Screen {
     }
 
     fn preview(&mut self, content: PreviewView) {
-        self.receive(Message::Preview(self.selected(), content));
+        self.receive(Message::Preview(self.selected(), content.into()));
     }
 
     fn update(&mut self, row: Instance) {
