@@ -4637,10 +4637,11 @@ function choiceDialog(id, choices, answers = []) {
     ({ label, description }) => description ? `${label}: ${description}` : []
   );
   const options = optionsOf(choice);
+  const kind = choice.takesSeveral ? "several" : "select";
   const idOf = (part) => part === 0 ? id : `${id}:${part + 1}`;
   const question = {
     id: idOf(at),
-    kind: options.length === 0 ? "input" : choice.takesSeveral ? "several" : "select",
+    kind: options.length === 0 ? "input" : kind,
     text: revealHidden([title, ...others, ...described].join("\n")),
     options,
     ...choice.takesText && options.length > 0 && { takes_text: true },
@@ -5442,12 +5443,7 @@ var Answers = class {
     if (!this.#open) return;
     const { question, choices } = this.#open;
     const { id } = question;
-    if (!choices) {
-      return this.#controls.permit(
-        id,
-        reply === YES ? "once" : reply === ALWAYS ? "always" : "deny"
-      );
-    }
+    if (!choices) return this.#controls.permit(id, decisionIn(reply));
     const earlier = this.#given.id === id ? this.#given.answers : [];
     const choice = choices[earlier.length];
     if (reply === void 0 || !choice) return this.#controls.choose(id, void 0);
@@ -5457,6 +5453,10 @@ var Answers = class {
     showNextPart();
   }
 };
+function decisionIn(reply) {
+  if (reply === ALWAYS) return "always";
+  return reply === YES ? "once" : "deny";
+}
 
 // plugins/runtime/writer/checkout.ts
 var import_install = require("./constants.json");
@@ -5925,7 +5925,8 @@ var Transcript = class {
     if (known.length > 0 && (passed < known.length || session !== this.#session)) {
       this.name = crypto.randomUUID();
       [this.#entries, this.#keys, this.draft] = [[], [], ""];
-      return this.follow(session, latest);
+      this.follow(session, latest);
+      return;
     }
     [this.#keys, this.#session] = [keys, session];
     const entries = added.map((message) => ({ id: String(++this.#count), message }));
@@ -5978,7 +5979,8 @@ var Viewers = class {
   async follow({ after }) {
     const { clock, changed, agent } = this.#parts;
     this.#isStale ||= !this.#transcript;
-    const transcript = this.#transcript ??= new Transcript();
+    this.#transcript ??= new Transcript();
+    const transcript = this.#transcript;
     this.#cancelForgetting?.();
     this.#cancelForgetting = clock.after(FORGET_AFTER_MS, () => {
       [this.#transcript, this.#written] = [void 0, ""];
@@ -5987,7 +5989,10 @@ var Viewers = class {
     while (clock.now() < deadline) {
       if (after) await sleep(clock, FRAME_MS);
       const activity = this.#activity();
-      await (this.#reading ??= this.#read(transcript).finally(() => this.#reading = void 0));
+      this.#reading ??= this.#read(transcript).finally(() => {
+        this.#reading = void 0;
+      });
+      await this.#reading;
       const update = updateSince(after, {
         session: transcript.name,
         entriesAfter: (id) => transcript.entriesAfter(id),
@@ -6042,7 +6047,10 @@ function writeAs({ home, record, handover, reach }, host, controls, look) {
     isAsking: () => shown.activity.dialog !== void 0,
     question: () => shown.activity.dialog?.question ?? null,
     answer: (_question, reply) => answers.take(reply, () => show(look())),
-    rename: (name) => controls.rename(titles.given = name),
+    rename(name) {
+      titles.given = name;
+      return controls.rename(name);
+    },
     pending() {
       if (prompts.queued().length > 0) return "message";
       if (agent.isWorking()) return "run";

@@ -3131,7 +3131,8 @@ var init_questions = __esm({
         const request = { target, question: question.id };
         const stillOpen = "keys" in response ? daemon.request("instances.press", { ...request, ...response, sender }) : daemon.request("instances.answer", { ...request, ...response }).then(() => null);
         if ("reply" in response) this.#stop();
-        const nextPart = this.#nextPart = isRefusal ? void 0 : question.next_part;
+        const nextPart = isRefusal ? void 0 : question.next_part;
+        this.#nextPart = nextPart;
         if (nextPart) this.guard.raise(true);
         stillOpen.then((open2) => open2 || nextPart || !this.#goOnFrom(target) ? preview.load() : void 0).catch((error) => {
           this.onChanged();
