@@ -11,7 +11,7 @@ import type { Threads } from "./threads.ts";
 
 const TURNS_IN_A_PAGE = 5;
 /** Codex has no turns to list before a thread's first prompt, and says so in one of these ways. */
-const NOT_YET_SAVED = /not materialized|no rollout|not found/;
+const NOT_YET_SAVED = /not materialized|no rollout|jsonl is empty/;
 
 /** What the server cannot do, because it is the terminal's. */
 export type OfTerminal = Pick<Controls, "draft" | "appendToDraft" | "showWarning" | "end">;
