@@ -6292,7 +6292,7 @@ function describeChange2({ path, kind, diff }) {
 
 // plugins/codex/controls.ts
 var TURNS_IN_A_PAGE = 5;
-var NOT_YET_SAVED = /not materialized|no rollout|not found/;
+var NOT_YET_SAVED = /not materialized|no rollout|jsonl is empty/;
 function controlsOf(server, threads, terminal) {
   function shown() {
     const threadId = threads.state.shown;
