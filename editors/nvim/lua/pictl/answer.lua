@@ -41,8 +41,10 @@ local MAX_NUMBER_KEY = 9
 ---@param question pictl.Question
 ---@return "custom"|"several"|"options"|"text"
 local function way_to_answer(question)
-  if question.kind == "custom" or question.kind == "several" then
-    return question.kind
+  if question.kind == "custom" then
+    return "custom"
+  elseif question.kind == "several" then
+    return "several"
   end
   return #question.options > 0 and "options" or "text"
 end
