@@ -106,7 +106,15 @@ test("a permission is not shown before its call is known, and then with that cal
     part({ type: "tool", callID, tool: "db_query", state: { status, input } });
   const asked = (permission: string): BusEvent => {
     const tool = { messageID: "0", callID: "1" };
-    const properties = { id: "p", sessionID: "a", permission, patterns: ["*"], metadata: {}, tool };
+    const properties = {
+      id: "p",
+      sessionID: "a",
+      permission,
+      patterns: ["*"],
+      always: [],
+      metadata: {},
+      tool,
+    };
     return { type: "permission.asked", properties };
   };
   const [early, shown, beside, byRule] = replay([

@@ -13,6 +13,8 @@ use crate::clock::Stopwatch;
 use crate::daemon::Daemon;
 
 const AGENT_TIMEOUT: Duration = Duration::from_secs(15);
+/// The reason for a hold comes over the link, which may be made just after the record.
+const DETAIL_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// Whether some process has taken the entry since it was read.
 pub fn is_taken(daemon: &mut Daemon, entry: &Restorable) -> anyhow::Result<bool> {
@@ -37,8 +39,12 @@ pub fn reason_for_hold(daemon: &mut Daemon, Restorable { entry, .. }: &Restorabl
         false => row.agent == entry.kind() && row.session_id == entry.session_id,
         true => row.session_file.as_ref() == Some(&entry.session_file),
     };
-    let rows = daemon.call(&List::default())?.instances;
-    Ok(rows.iter().filter(has_session).find(|row| row.held).map(|row| row.detail.clone().unwrap_or_default()))
+    let look = || {
+        let rows = daemon.call(&List::default())?.instances;
+        let held = rows.iter().filter(has_session).find(|row| row.held);
+        anyhow::Ok(held.map_or(Some(None), |row| row.detail.clone().map(Some)))
+    };
+    Ok(Stopwatch::start().poll(DETAIL_TIMEOUT, look)?.unwrap_or(Some(String::new())))
 }
 
 /// The entry as it stands now.
