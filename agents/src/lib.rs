@@ -76,8 +76,8 @@ pub struct About {
     pub launcher: Option<Launcher>,
     /// The flag of a server that its terminals share. That has no row, outlives them, and runs the commands of them all.
     pub shared_server_flag: Option<&'static str>,
-    /// The terminals that a person starts share a server. The launcher's script, run with `shared`, speaks for them all.
-    pub shared_server: Option<SharedServer>,
+    /// The terminals that a person starts have no plugin. The launcher's script, run with `shared`, watches their server.
+    pub watched_server: Option<WatchedServer>,
     /// The plugin is pictl's whole extension: it lists no verbs because it answers them all, and `/reload` upgrades it.
     pub has_extension: bool,
     /// The plugin may have no sockets, and then runs `pictl proxy` for its link.
@@ -118,7 +118,7 @@ pub struct Launcher {
 }
 
 #[derive(Clone, Copy)]
-pub struct SharedServer {
+pub struct WatchedServer {
     /// Its path from the agent's settings folder.
     pub socket: &'static str,
     /// The options and subcommands with which the agent does not use it.
@@ -139,7 +139,7 @@ impl About {
         has_plugin: false,
         launcher: None,
         shared_server_flag: None,
-        shared_server: None,
+        watched_server: None,
         has_extension: false,
         links_through_child: true,
         reports_repository: false,

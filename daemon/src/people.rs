@@ -60,6 +60,6 @@ impl People {
 fn may_be_shared_server(pid: Pid) -> bool {
     process::find(pid).is_some_and(|process| {
         is_shared_server(&process)
-            || Agent::running(process.program).is_some_and(|it| it.about().shared_server.is_some())
+            || Agent::running(process.program).is_some_and(|it| it.about().watched_server.is_some())
     })
 }

@@ -107,12 +107,7 @@ impl Home {
         self.agents().join(name)
     }
 
-    /// The file with the path at which an agent kept its sessions when it was set up.
-    pub fn sessions_note(&self, name: &str) -> PathBuf {
-        self.state().join("session-places").join(name)
-    }
-
-    /// The file that the [writer](crate::shared_writer) of an agent's shared server keeps locked.
+    /// The file that the [writer](crate::set_up::SharedWriter) of an agent's shared server keeps locked.
     pub fn writer_lock(&self, name: &str) -> PathBuf {
         self.state().join(format!("{name}-writer.lock"))
     }

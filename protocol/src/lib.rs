@@ -8,7 +8,7 @@
 //! |---|---|---|
 //! | `live/<pid>-<id>.json` | each live agent, or any other program | [`record`] |
 //! | `config.toml` | the user | [`config`] |
-//! | `state/agents/NAME` | `pictl setup --agent` | empty |
+//! | `state/agents/NAME` | `pictl setup --agent` | [`set_up`] |
 //! | `state/attention.json` | the daemon | [`marks`] |
 //! | `state/ended/` | each agent as it ends, or else the daemon | [`record`] |
 //! | `state/history.jsonl` | the daemon | [`history`] |
@@ -88,7 +88,7 @@ pub mod restore;
 pub mod rpc;
 pub mod schema;
 pub mod served;
-pub mod shared_writer;
+pub mod set_up;
 pub mod status;
 pub mod styled;
 pub mod task;

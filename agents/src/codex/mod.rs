@@ -13,7 +13,7 @@ use semver::Version;
 use crate::driver::{Driver, Plugin, Resumption, StoredFlag, folder_named_by, session_id};
 use crate::flags::Flags;
 use crate::sessions::SessionStore;
-use crate::{About, Launcher, SharedServer};
+use crate::{About, Launcher, WatchedServer};
 
 pub const ABOUT: About = About {
     name: "codex",
@@ -21,7 +21,7 @@ pub const ABOUT: About = About {
     has_plugin: true,
     launcher: Some(LAUNCHER),
     sessions_place: Some(settings_folder),
-    shared_server: Some(SHARED_SERVER),
+    watched_server: Some(WATCHED_SERVER),
     sessions_variable: "CODEX_HOME",
     marks: "CODEX_THREAD_ID",
     command_variables: "CODEX_CI CODEX_SESSION_ID CODEX_VERSION CODEX_TOOL_CALL_* CODEX_SANDBOX* \
@@ -39,7 +39,7 @@ const LAUNCHER: Launcher = Launcher {
 
 pub const SESSIONS: Option<&dyn SessionStore> = Some(&sessions::Sessions);
 
-const SHARED_SERVER: SharedServer = SharedServer {
+const WATCHED_SERVER: WatchedServer = WatchedServer {
     socket: "app-server-control/app-server-control.sock",
     avoided_by: "--no-daemon --config -c --profile -p --enable --disable --remote --cloud exec e review app-server",
 };

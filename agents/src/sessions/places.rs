@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 
 use pictl_os::disk::Disk;
 use pictl_protocol::home::Home;
+use pictl_protocol::set_up::{self, SetUp};
+use pictl_protocol::versioned;
 
 use crate::Agent;
 
-const MAX_PATH_BYTES: u64 = 4096;
+const MAX_MARKER_BYTES: u64 = 64 * 1024;
 
 impl Agent {
     /// Where an agent that had this process's variables would keep its sessions.
@@ -24,7 +26,7 @@ pub fn places(home: &Home) -> BTreeMap<String, String> {
 
 /// The place for a caller that has no variables to go by. An older set-up has not noted it.
 pub fn place_at_set_up(disk: &Disk, home: &Home, agent: Agent) -> Option<String> {
-    disk.file_id(&home.agent_marker(agent.name()))?;
-    let noted = disk.read(&home.sessions_note(agent.name()), MAX_PATH_BYTES).unwrap_or_default();
-    String::from_utf8(noted).ok().filter(|place| place.starts_with('/')).or_else(|| agent.sessions_place())
+    let marker = disk.read(&home.agent_marker(agent.name()), MAX_MARKER_BYTES).ok()?;
+    let noted = versioned::parse::<SetUp>(&marker, set_up::VERSION).ok().and_then(|it| it.sessions);
+    noted.or_else(|| agent.sessions_place())
 }

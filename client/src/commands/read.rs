@@ -40,7 +40,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         Err(error)
     })?;
     if excerpt.truncated {
-        output::note("pictl: older messages are left out, to stay under 4 MiB; `pictl attach` replays them all");
+        output::note("pictl: older messages are left out, to stay under 4 MiB; `pictl attach` replays all of a Pi's");
     }
     match &excerpt.messages[..] {
         messages if args.json => output::print_json(&as_json(messages, excerpt.outdated))?,

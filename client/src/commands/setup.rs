@@ -13,7 +13,7 @@ use crate::install::obstacles::{self, Obstacle};
 use crate::install::plugin::Installation;
 use crate::install::service::Manager;
 use crate::install::tmux_conf::{self, Added};
-use crate::install::{path_link, shared_writer, tmux_plugin, users_file};
+use crate::install::{marker, path_link, tmux_plugin, users_file};
 use crate::output::{self, say};
 
 /// Install the Pi extension and the user service; safe to run again
@@ -185,8 +185,7 @@ fn replace_other_daemon(home: &Home) -> anyhow::Result<()> {
 fn install_plugin(home: &Home, plugin: &Installation) -> anyhow::Result<bool> {
     let (agent, folder) = (plugin.agent.kind(), plugin.folder.display());
     let has_changed = plugin.install()?;
-    users_file::replace(&home.agent_marker(plugin.agent.name()), &shared_writer::marker(home, plugin)?)?;
-    users_file::replace(&home.sessions_note(plugin.agent.name()), &plugin.agent.sessions_place().unwrap_or_default())?;
+    marker::write(home, plugin)?;
     if has_changed {
         say!("Installed the plugin for {agent} in {folder}.")?;
     } else {
@@ -215,7 +214,6 @@ fn remove_plugin(home: &Home, installation: &Installation) -> anyhow::Result<()>
         say!("There is no plugin for {agent} in {folder}.")?;
     }
     users_file::delete(&home.agent_marker(installation.agent.name()))?;
-    users_file::delete(&home.sessions_note(installation.agent.name()))?;
     tell_of_other_files(installation)
 }
 

@@ -17,7 +17,7 @@ use pictl_os::{socket, subprocess};
 use pictl_protocol::home::Home;
 use pictl_protocol::ids::Pid;
 use pictl_protocol::problem::{Problem, ProblemKind, Source};
-use pictl_protocol::shared_writer::{SharedWriter, VERSION};
+use pictl_protocol::set_up::{SetUp, SharedWriter, VERSION};
 use pictl_protocol::versioned;
 use tokio::task::spawn_local;
 use tokio::time::{Instant, sleep};
@@ -46,7 +46,7 @@ impl SharedWriters {
 
     /// Call with each tick. While a writer runs, this does nothing.
     pub fn start_missing(self: &Rc<Self>) {
-        for &agent in Agent::ALL.iter().filter(|agent| agent.about().shared_server.is_some()) {
+        for &agent in Agent::ALL.iter().filter(|agent| agent.about().watched_server.is_some()) {
             if self.kept.borrow_mut().insert(agent.name()) {
                 spawn_local(self.clone().keep_running(agent));
             }
@@ -94,7 +94,7 @@ impl SharedWriters {
 
     /// The agent's writer, if it has been set up and a server of this user's listens.
     async fn wanted(&self, agent: Agent) -> Option<SharedWriter> {
-        let writer: SharedWriter = versioned::load(&self.home.agent_marker(agent.name()), VERSION).ok()??;
+        let writer = versioned::load::<SetUp>(&self.home.agent_marker(agent.name()), VERSION).ok()??.writer?;
         let link = writer.socket.clone();
         let listens = read_paths(move |disk| {
             // The link's own path may be too long for a socket's.

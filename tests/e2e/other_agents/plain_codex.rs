@@ -72,9 +72,8 @@ fn a_writer_that_fails_is_named_and_is_not_started_again_at_once() {
     let sandbox = Sandbox::new();
     let (socket, starts) = (sandbox.path("run/server"), sandbox.path("scratch/starts"));
     let _server = std::os::unix::net::UnixListener::bind(&socket).unwrap();
-    let program = sandbox.script("bin/writer", &format!("date +%s >>{}; exit 3", starts.display()));
-    let marker = json!({"v": 1, "release": "1", "socket": socket, "program": program, "arguments": []});
-    sandbox.write("home/.pi/pictl/state/agents/codex", marker.to_string());
+    sandbox.script("bin/writer", &format!("[ $1 = shared ] && date +%s >>{}; exit 3", starts.display()));
+    sandbox.thaw_codexs_marker();
     let _daemon = sandbox.start_daemon();
 
     let problems = wait_until("a problem", || sandbox.problems(), |problems| !problems.is_empty());

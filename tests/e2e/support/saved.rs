@@ -23,6 +23,15 @@ impl Sandbox {
         self.write(pictl_protocol::home::Home::at(self.pictl_home()).unwrap().agent_marker(agent), "");
     }
 
+    /// The marker of version 1. It names `bin/writer` for `run/server`, and has the sessions in `home/moved`.
+    pub fn thaw_codexs_marker(&self) {
+        let frozen = fs::read_to_string(fixture("v1/agents/codex")).unwrap();
+        self.write(
+            self.pictl_home().join("state/agents/codex"),
+            frozen.replace("ROOT/", self.path("").to_str().unwrap()),
+        );
+    }
+
     /// A fixture's text, as if it had been written in the project in that [`Sandbox::folder`].
     pub fn saved_text(&self, name: &str, project: &str) -> String {
         let text = fs::read_to_string(fixture("saved").join(name)).unwrap();

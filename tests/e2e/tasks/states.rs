@@ -166,3 +166,20 @@ fn the_store_of_version_1_opens_whole() {
     (0..2).for_each(|at| crate::formats::assert_keeps(&old["tasks"][at], &new["tasks"][at], "task"));
     assert_ne!(new["tasks"][2]["port"], 20010);
 }
+
+#[test]
+fn a_tasks_conversation_is_read_where_its_agent_kept_its_sessions_at_its_set_up() {
+    let shop = Shop::new();
+    shop.sh("app", "git worktree add -q ../app-worktrees/refunds");
+    let frozen = std::fs::read_to_string(fixture("v1/tasks.json")).unwrap();
+    let of_codex = frozen.replace("claude", "codex").replace("5f0c2a91", saved::CODEXS);
+    shop.write("home/.pi/pictl/state/tasks/a.json", of_codex.replace("HOME", shop.path("home").to_str().unwrap()));
+    shop.task("refunds");
+    shop.save_codexs_sessions("app");
+    std::fs::rename(shop.path("home/.codex"), shop.path("home/moved")).unwrap();
+    assert_fails(&shop.pictl(["read", "refunds", "--last", "1"]), 1, "no saved conversation");
+
+    shop.thaw_codexs_marker();
+
+    assert!(shop.pictl(["read", "refunds", "--last", "1"]).success().stdout.contains("Here it is."));
+}

@@ -175,7 +175,7 @@ pub fn refusal(row: &Instance, verb: Verb) -> Option<String> {
             "its plugin does not pass on a conversation as it is written; use `pictl read`, or `pictl jump`"
         }
         Some(_) => "what reports its status does not offer that; do it in its pane",
-        None if about(agent).shared_server.is_some() => "its conversation is not known; `pictl doctor` says why",
+        None if about(agent).watched_server.is_some() => "its conversation is not known; `pictl doctor` says why",
         None if about(agent).has_plugin => "it has not loaded the plugin; `pictl doctor` says why",
         None => "pictl has no plugin for it; do it in its pane",
     };

@@ -161,7 +161,7 @@ fn why_no_status(row: &Instance, now: Timestamp) -> &'static str {
         _ if row.may_be_loading(now) => "starting",
         // Pi asks some things, as about a missing folder, before it loads any extension.
         agent if agent.has_extension => "no status; see its pane, or type /reload in it",
-        agent if agent.shared_server.is_some() => "its conversation is not known; pictl doctor says why",
+        agent if agent.watched_server.is_some() => "its conversation is not known; pictl doctor says why",
         _ => "no plugin loaded; pictl doctor says why",
     }
 }

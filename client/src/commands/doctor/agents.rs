@@ -37,7 +37,7 @@ pub fn running(snapshot: &Snapshot) -> impl Iterator<Item = Finding> {
 /// Why the writer for a shared server, which has been set up, does not speak for this terminal.
 fn why_not_shared(agent: Agent, row: &Instance) -> Option<Obstacle> {
     let server =
-        agent.about().shared_server.filter(|_| row.host.is_none() && row.reason == Some(Reason::NoExtension))?;
+        agent.about().watched_server.filter(|_| row.host.is_none() && row.reason == Some(Reason::NoExtension))?;
     let arguments = process::arguments(row.pid);
     let mut words = arguments.iter().skip(1).filter_map(|word| word.split('=').next());
     if let Some(flag) = words.find(|word| is_among(word, server.avoided_by)) {
