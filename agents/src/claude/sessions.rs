@@ -10,10 +10,10 @@ use serde::Deserialize;
 
 use super::session_line::FORMAT;
 use crate::Agent;
-use crate::sessions::lines::{FileReader, Lines, MAX_NAME_LINE_BYTES, shorten};
+use crate::sessions::lines::{FileReader, Lines, MAX_NAME_LINE_BYTES, OneFile, shorten};
 use crate::sessions::{Folders, Header, Problems, SavedFile, SessionStore, Summary, unrecognised};
 
-pub const READER: FileReader = FileReader { format: FORMAT, header, names };
+pub const READER: FileReader = FileReader { files: OneFile, format: FORMAT, header, names };
 /// A longer name of a project's folder is cut, and gets a hash.
 const MAX_FOLDER_CHARS: usize = 200;
 

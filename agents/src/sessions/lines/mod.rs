@@ -15,7 +15,7 @@ use memchr::memmem::Finder;
 use serde::de::DeserializeOwned;
 
 pub use self::entry::{Format, Role, SessionLine};
-pub use self::file::FileReader;
+pub use self::file::{FileReader, Files, OneFile};
 pub use self::json::{Json, Pace, Word};
 pub use self::preview::MAX_MESSAGES;
 pub use self::reader::{Reader, Source};
