@@ -20,7 +20,7 @@ use crate::launch::{self, PaneStart, Purpose, Start, Tell, saved};
 use crate::output;
 use pictl_git::Git;
 use pictl_protocol::task::{Ending, Task};
-use pictl_protocol::task_file::{StoredTask, TaskFile, TaskSession};
+use pictl_protocol::task_file::{TaskFile, TaskSession};
 use pictl_protocol::text::shell_line;
 
 const AGENT_TIMEOUT: Duration = Duration::from_secs(15);
@@ -85,49 +85,61 @@ fn start_with_worktree(
     asking: Asking,
     tell: Tell,
 ) -> anyhow::Result<Start> {
-    let stored = if missing_folder(session).is_some() { TaskFile::all() } else { Vec::new() };
-    let is_it = |its: &TaskSession| match about(&session.agent).claims_session_files {
-        true => its.file.as_ref() == Some(&session.path),
-        false => its.agent == session.agent && Some(&its.id) == session.id.as_ref(),
-    };
-    let has_it = |task: &StoredTask| task.sessions.iter().any(is_it);
-    let Some(id) = stored.into_iter().flat_map(|file| file.tasks).rfind(has_it).map(|task| task.id) else {
-        return start_of(session, options);
+    let in_tasks = in_tasks(session);
+    // Its sandbox counts even if it has been in another task since.
+    let known = in_tasks.iter().map(|(_, known)| known).max_by_key(|known| !known.limits.is_empty());
+    let known = known.cloned().unwrap_or_default();
+    let Some((id, _)) = in_tasks.last().filter(|_| missing_folder(session).is_some()) else {
+        return start_of(session, known, options);
     };
     let mut daemon = Daemon::connect()?;
     let is_unlanded = |task: Task| task.folder.is_none() && task.ended.is_none_or(|how| how == Ending::Discarded);
     let made = daemon
         .any_task(id.as_str())
         .is_ok_and(is_unlanded)
-        .then(|| task::make_worktree(&Git::for_person(&|| true), &mut daemon, &id, asking, tell));
+        .then(|| task::make_worktree(&Git::for_person(&|| true), &mut daemon, id, asking, tell));
     let (setup, notes) = match made {
         Some(Ok((place, notes))) => (place.setup, notes),
         Some(Err(error)) => (None, vec![format!("its worktree cannot be made again: {error:#}")]),
         None => (None, Vec::new()),
     };
     notes.iter().for_each(|note| tell(note));
-    Ok(Start { setup, ..start_of(session, options)? })
+    Ok(Start { setup, ..start_of(session, known, options)? })
+}
+
+/// The tasks that the session has run in, and what each knows of it.
+fn in_tasks(session: &SavedSession) -> Vec<(TaskId, TaskSession)> {
+    let is_it = |its: &TaskSession| {
+        let is_its_file = about(&its.agent).claims_session_files && its.file.as_ref() == Some(&session.path);
+        its.agent == session.agent && (is_its_file || Some(&its.id) == session.id.as_ref())
+    };
+    let tasks = TaskFile::all().into_iter().flat_map(|file| file.tasks);
+    tasks.filter_map(|task| Some((task.id, task.sessions.into_iter().find(is_it)?))).collect()
 }
 
 /// The session opens in its own folder. If that has gone, a Pi starts in the current one, or else the home directory.
-fn start_of(session: &SavedSession, options: &[String]) -> anyhow::Result<Start> {
+fn start_of(session: &SavedSession, known: TaskSession, options: &[String]) -> anyhow::Result<Start> {
     let (agent, id) = (agent_of(session)?, session.id.clone().unwrap_or_default());
-    let named = TaskSession { id: id.clone(), file: Some(session.path.clone()), ..TaskSession::default() };
+    let named = TaskSession { id: id.clone(), file: Some(session.path.clone()), ..known };
     let opening = agent.driver().opening(&named).with_context(|| format!("pictl cannot resume {}", session.agent))?;
     let arguments = [&opening, options].concat();
     let own = session.cwd.as_ref().map(PathBuf::from).filter(|folder| folder.is_dir());
-    if agent.about().claims_session_files {
+    let mut start = if agent.about().claims_session_files {
         let folder = own.or_else(|| std::env::current_dir().ok()).or_else(std::env::home_dir).unwrap_or("/".into());
-        return Ok(Start::new(agent, &folder.to_string_lossy(), Purpose::Resume(session.path.clone()), arguments));
-    }
-    // The others would go on in any folder without a word.
-    let folder = own.with_context(|| {
-        let folder = session.cwd.as_deref().unwrap_or_default();
-        let command = format!("{} {}", agent.name(), shell_line(&arguments));
-        format!("the session's folder {folder} has gone; make it again, or run this where it is to go on: {command}")
-    })?;
-    let mut start = Start::new(agent, &folder.to_string_lossy(), Purpose::Plain, arguments);
+        Start::new(agent, &folder.to_string_lossy(), Purpose::Resume(session.path.clone()), arguments)
+    } else {
+        // The others would go on in any folder without a word.
+        let folder = own.with_context(|| {
+            let (folder, name) = (session.cwd.as_deref().unwrap_or_default(), agent.name());
+            let how = if named.limits.is_empty() { "" } else { ", in a sandbox as before" };
+            let fix =
+                format!("make it again, or run this where it is to go on{how}: {name} {}", shell_line(&arguments));
+            format!("the session's folder {folder} has gone; {fix}")
+        })?;
+        Start::new(agent, &folder.to_string_lossy(), Purpose::Plain, arguments)
+    };
     start.checks.expect_session(&id);
+    start.checks.sandbox = task::sandbox_of(&named, &start);
     Ok(start)
 }
 

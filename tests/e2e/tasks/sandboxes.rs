@@ -29,7 +29,10 @@ fn its_code_runs_outside_only_after_a_yes() {
     assert!(!shop.path("home/filtered").exists());
     shop.sh("fix", "git checkout -q a");
 
-    assert_fails(&resume(&shop, "fix"), 1, "its agent was in a sandbox");
+    let saved = shop.pictl(["sessions", "--all", "--json"]).json();
+    for name in ["fix", saved[0]["id"].as_str().unwrap()] {
+        assert_fails(&resume(&shop, name), 1, "its agent was in a sandbox");
+    }
     assert_fails(
         &shop.pictl(["land", "fix"]),
         1,

@@ -7,7 +7,8 @@ use pictl_agents::Agent;
 use pictl_git::tasks::kept;
 use pictl_git::{Checkout, Git, worktree};
 use pictl_protocol::ids::TaskId;
-use pictl_protocol::task_file::StoredTask;
+use pictl_protocol::task_file::{StoredTask, TaskSession};
+use pictl_protocol::text::shell_line;
 
 use super::Place;
 use super::sandboxes::Asking;
@@ -53,18 +54,23 @@ pub fn start_of(task: &StoredTask, place: &Place, options: &[String]) -> anyhow:
     let claimed = saved.and_then(|session| session.file.clone()).filter(|_| agent.about().claims_session_files);
     let arguments = [opening.transpose()?.unwrap_or_default(), options.into()].concat();
     let folder = own_folder.unwrap_or(&place.folder).to_string_lossy();
-    let mut start = Start::new(agent, &folder, claimed.map_or(Purpose::New, Purpose::Resume), arguments.clone());
+    let mut start = Start::new(agent, &folder, claimed.map_or(Purpose::New, Purpose::Resume), arguments);
     if let Some(session) = saved {
         start.checks.expect_session(&session.id);
     }
-    start.checks.sandbox = latest.filter(|session| !session.limits.is_empty()).map(|session| Sandbox {
+    start.checks.sandbox = latest.and_then(|session| sandbox_of(session, &start));
+    Ok(Start { setup: place.setup.clone(), ..start })
+}
+
+/// The sandbox that `start` has to enter, if the conversation had one.
+pub fn sandbox_of(session: &TaskSession, start: &Start) -> Option<Sandbox> {
+    let (name, folder, arguments) = (start.checks.agent.name(), &start.checks.folder, shell_line(&start.arguments));
+    (!session.limits.is_empty()).then(|| Sandbox {
         wrappers: session.wrappers.clone(),
         limits: session.limits.clone(),
         refusal: format!(
-            "its agent was in a sandbox, and `{0}` here leads into none. In {folder}, start it in yours with: {0} {1}",
-            agent.name(),
-            pictl_protocol::text::shell_line(&arguments)
+            "its agent was in a sandbox, and `{name}` here leads into none. \
+            In {folder}, start it in yours with: {name} {arguments}"
         ),
-    });
-    Ok(Start { setup: place.setup.clone(), ..start })
+    })
 }
