@@ -39,14 +39,14 @@ fn of_another(input: &[u8], reader: FileReader, prompt: &str) {
     assert_ends_with_valid_words(lines);
 }
 
-/// Each row is read by itself.
+/// Each row is read by itself, and may be one that is not recognised.
 fn of_opencode(input: &[u8]) {
-    let content = [input, b"\n", br#"{"text":"Valid words"}"#].concat();
-    let lines = Lines { source: &&content[..], format: opencode::tables::MESSAGE_OF_2 };
-
-    assert_ends_with_valid_words(lines);
-    if let Some(format) = lines.find_in_opening(opencode::tables::format_of_parts).unwrap() {
-        assert_ends_with_valid_words(Lines { format, ..lines });
+    for row in input.split(|&byte| byte == b'\n') {
+        let lines = Lines { source: &row, format: opencode::tables::MESSAGE_OF_2 };
+        let of_parts = lines.find_in_opening(opencode::tables::format_of_parts).ok().flatten();
+        for lines in [lines].into_iter().chain(of_parts.map(|format| Lines { format, ..lines })) {
+            let _ = (lines.last_messages(100), lines.search(&QUERY, &mut Vec::new()));
+        }
     }
 }
 

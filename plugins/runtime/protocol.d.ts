@@ -502,6 +502,10 @@ export interface Protocol {
       params: ClaimSession;
       result: Claim;
     };
+    "sessions.claim_id": {
+      params: ClaimSessionId;
+      result: Done;
+    };
     "sessions.clean": {
       params: CleanTrees;
       result: Trees;
@@ -1771,6 +1775,10 @@ export interface SavedSession {
    * Whose conversation it is.
    */
   agent?: string;
+  /**
+   * The next major release has yet to take over the sessions of that one, which it does at its first start.
+   */
+  awaits_takeover?: boolean;
   /**
    * The project in its header.
    */
@@ -5740,6 +5748,23 @@ export interface Claim {
   holder?: Holder | null;
 }
 /**
+ * The same for an agent that knows a session by its id. `busy` if another process has it, or has claimed it.
+ */
+export interface ClaimSessionId {
+  /**
+   * Whose conversation it is.
+   */
+  agent: string;
+  /**
+   * The claim is for the caller's parent: a shell that is about to start the agent.
+   */
+  for_parent?: boolean;
+  /**
+   * What that agent calls it.
+   */
+  id: string;
+}
+/**
  * Deletes those of the trees that are still as they were shown, and still free.
  */
 export interface CleanTrees {
@@ -6007,6 +6032,10 @@ export interface SavedSession1 {
    * Whose conversation it is.
    */
   agent?: string;
+  /**
+   * The next major release has yet to take over the sessions of that one, which it does at its first start.
+   */
+  awaits_takeover?: boolean;
   /**
    * The project in its header.
    */

@@ -13,7 +13,7 @@ use rusqlite::{Connection, ErrorCode};
 use super::database::{Database, failure};
 use super::tables::{MESSAGE_OF_2, Tables, format_of_parts};
 use crate::sessions::lines::{Format, Lines, MAX_MESSAGES};
-use crate::sessions::{Header, Hit, Query, SessionReader, Summary};
+use crate::sessions::{Header, Hit, Query, SessionReader, Summary, damage_of, unrecognised};
 
 /// No row is begun in a transaction that is older than this.
 const TRANSACTION_TIME: Duration = Duration::from_millis(20);
@@ -43,12 +43,15 @@ impl SessionReader for Conversation {
 
     fn last_messages(&self, disk: &Disk, _: &Path, max_bytes: usize) -> io::Result<Vec<SavedMessage>> {
         let mut messages = Vec::new();
-        self.find(disk, self.rows(disk)?.into_iter().rev(), |row| {
+        let read = self.find(disk, self.rows(disk)?.into_iter().rev(), |row| {
             messages.extend(row.last_messages(max_bytes)?.pop());
             Ok((messages.len() == MAX_MESSAGES).then_some(()))
-        })?;
+        });
         messages.reverse();
-        Ok(messages)
+        match read {
+            Err(error) if messages.is_empty() || !is_unrecognised(&error) => Err(error),
+            _ => Ok(messages),
+        }
     }
 }
 
@@ -60,23 +63,29 @@ impl Conversation {
         self.database.read(disk, |connection| select(connection).map_err(failure))
     }
 
-    /// Gives `visit` each of the rows, until it finds something.
+    /// Gives `visit` each of the rows, until it finds something. One that is not recognised fails only if nothing is found.
     fn find<T>(
         &self,
         disk: &Disk,
         mut rows: impl ExactSizeIterator<Item = RowIds>,
         mut visit: impl FnMut(Lines) -> io::Result<Option<T>>,
     ) -> io::Result<Option<T>> {
-        let mut found = None;
+        let (mut found, mut has_stranger) = (None, false);
         while found.is_none() && rows.len() > 0 {
             self.database.read(disk, |connection| {
                 let began = Instant::now();
-                let (mut texts, mut messages) = (Values::of(self.tables.texts), Values::of("message"));
+                let (mut texts, mut messages) =
+                    (Values::of(self.tables.texts), Values::of(self.tables.speakers.unwrap_or_default()));
                 for (text, message) in rows.by_ref() {
-                    let format =
-                        message.map_or(Ok(Some(MESSAGE_OF_2)), |row| format_of(messages.at(connection, row)?))?;
-                    if let Some((format, source)) = format.zip(texts.at(connection, text)?) {
-                        found = visit(Lines { source, format })?;
+                    let mut read = || {
+                        let format =
+                            message.map_or(Ok(Some(MESSAGE_OF_2)), |row| format_of(messages.at(connection, row)?))?;
+                        let row = format.zip(texts.at(connection, text)?);
+                        row.map_or(Ok(None), |(format, source)| visit(Lines { source, format }))
+                    };
+                    match read() {
+                        Err(error) if is_unrecognised(&error) => has_stranger = true,
+                        result => found = result?,
                     }
                     if found.is_some() || began.elapsed() > TRANSACTION_TIME {
                         break;
@@ -85,8 +94,12 @@ impl Conversation {
                 Ok(())
             })?;
         }
-        Ok(found)
+        if found.is_none() && has_stranger { Err(unrecognised()) } else { Ok(found) }
     }
+}
+
+fn is_unrecognised(error: &io::Error) -> bool {
+    damage_of(error) == Damage::Unrecognised
 }
 
 fn format_of(message: Option<&Blob>) -> io::Result<Option<Format>> {

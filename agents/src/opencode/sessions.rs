@@ -14,7 +14,7 @@ use rusqlite::{Connection, Row};
 
 use super::conversation::Conversation;
 use super::database::{Database, failure};
-use super::tables::{RELEASES, Tables};
+use super::tables::{HAS_EVENTS, RELEASES, TAKEOVER_TIME, Tables};
 use crate::Agent;
 use crate::driver::folder_named_by;
 use crate::sessions::lines::shorten;
@@ -74,6 +74,10 @@ fn list(disk: &Disk, path: &Path, id: Option<&str>, problems: &Problems) -> io::
             Err(error) => problems.note(path, error),
         }
     }
+    database.read(disk, |connection| {
+        note_takeover(connection, latest.values_mut().filter(|session| session.header.release == Some(1)));
+        Ok(())
+    })?;
     Ok(latest.into_values().filter_map(|session| saved_file(session, &database, path, &found)).collect())
 }
 
@@ -82,14 +86,17 @@ fn tables_of_sessions(connection: &Connection) -> rusqlite::Result<Vec<String>> 
 }
 
 fn sessions_in(connection: &Connection, tables: &'static Tables, id: Option<&str>) -> io::Result<Vec<Listed>> {
-    let Tables { release, sessions, texts, rows } = tables;
+    let Tables { release, sessions, texts, speakers, rows } = tables;
     let select = format!(
         "SELECT substr(id, 1, 200), substr(directory, 1, 4096), substr(title, 1, 1000), CAST(time_updated AS INTEGER), \
         parent_id IS NOT NULL OR time_archived IS NOT NULL FROM {sessions} WHERE ?1 IS NULL OR id = ?1 \
         ORDER BY rowid DESC LIMIT 200000"
     );
     let prepare = |query: &str| connection.prepare(query).map_err(|_| unrecognised());
-    prepare(rows).and(prepare(&format!("SELECT data FROM {texts}")))?;
+    prepare(rows)?;
+    for table in [texts].into_iter().chain(speakers) {
+        prepare(&format!("SELECT data FROM {table}"))?;
+    }
     let listed = |row: &Row| {
         let text = |at| row.get_ref(at).ok()?.as_bytes().ok().map(|bytes| String::from_utf8_lossy(bytes).into_owned());
         let (id, release) = (text(0).unwrap_or_default(), Some(*release));
@@ -108,6 +115,17 @@ fn keep_latest(latest: &mut HashMap<String, Listed>, session: Listed) {
             other.header.is_unlisted |= session.header.is_unlisted;
         }
         _ => drop(latest.insert(session.header.id.clone(), session)),
+    }
+}
+
+/// Release 2 deletes only its own copy of a session. What release 1 has not changed since is then left out too.
+fn note_takeover<'a>(connection: &Connection, of_1_alone: impl Iterator<Item = &'a mut Listed>) {
+    let time = connection.query_row(TAKEOVER_TIME, [], |row| row.get::<_, i64>(0)).ok();
+    let mut events = connection.prepare(HAS_EVENTS).ok();
+    for Listed { header, updated, .. } in of_1_alone {
+        let mut has_no_events = || events.as_mut().is_some_and(|events| events.exists([&header.id]) == Ok(false));
+        header.is_unlisted |= time.is_some_and(|time| *updated < time) && has_no_events();
+        header.awaits_takeover = time.is_none();
     }
 }
 

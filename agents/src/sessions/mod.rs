@@ -5,6 +5,7 @@ pub(crate) mod lines;
 mod places;
 mod problems;
 mod query;
+mod shared_server;
 
 use std::fs::{DirEntry, Metadata};
 use std::io;
@@ -69,12 +70,15 @@ pub struct Header {
     pub timestamp: String,
     pub cwd: Option<String>,
     pub parent_session: Option<String>,
-    /// It is a subagent's, has been archived, or has nothing said in it.
+    /// It is a subagent's, has been archived or deleted, or has nothing said in it.
     #[serde(skip)]
     pub is_unlisted: bool,
     /// The only major release of its agent that has it.
     #[serde(skip)]
     pub release: Option<u64>,
+    /// The next major release has yet to take over the sessions of that one.
+    #[serde(skip)]
+    pub awaits_takeover: bool,
 }
 
 /// What a list shows of a session.
@@ -108,7 +112,11 @@ pub fn list(disk: &Disk, folders: &Folders, all: bool, problems: &Problems) -> R
 /// The session with this id, listed or not, of the one agent in `folders`.
 pub fn with_id(disk: &Disk, folders: &Folders, id: &str) -> Result<SavedFile, Error> {
     let problems = Problems::default();
-    let found = list(disk, folders, true, &problems)?.into_iter().find(|file| file.session_id == id);
+    let has_it = |file: &SavedFile| match file.session_id.as_str() {
+        "" => file.header(disk).is_ok_and(|header| header.id == id),
+        own => own == id,
+    };
+    let found = list(disk, folders, true, &problems)?.into_iter().find(has_it);
     found.ok_or_else(|| match problems.lines().into_iter().next() {
         Some(problem) => Error::new(ErrorKind::Storage, problem),
         None => Error::new(ErrorKind::NotFound, format!("no session {:.80} is saved", sanitize(id))),

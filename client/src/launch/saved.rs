@@ -1,11 +1,11 @@
-//! What is made sure of before an agent opens a session by its id. No claim keeps two such agents apart.
+//! What is made sure of before an agent opens a session by its id.
 
 use std::path::Path;
 
 use anyhow::{bail, ensure};
 use pictl_agents::{Agent, version_of};
 use pictl_protocol::ids::InstanceId;
-use pictl_protocol::methods::sessions::{FindSession, SavedSession, SessionDirs};
+use pictl_protocol::methods::sessions::{ClaimSessionId, FindSession, SavedSession, SessionDirs};
 use pictl_protocol::rpc::{Error, ErrorKind};
 
 use super::checks::Command;
@@ -34,7 +34,7 @@ impl Checks {
     }
 }
 
-pub(super) fn check(Checks { agent, session, purpose, .. }: &Checks, command: &Command) -> anyhow::Result<()> {
+pub(super) fn check(Checks { agent, session, purpose, folder, .. }: &Checks, command: &Command) -> anyhow::Result<()> {
     let (about, kind) = (agent.about(), agent.kind());
     // To take a restore entry tells whether its session is open.
     let is_restore = matches!(purpose, Purpose::Restore(_));
@@ -59,13 +59,22 @@ pub(super) fn check(Checks { agent, session, purpose, .. }: &Checks, command: &C
     if let Some(holder) = found.held_by.filter(|_| !is_restore) {
         bail!(Error::new(ErrorKind::Busy, held_by(*agent, &holder)));
     }
+    // The server that pictl would give it could only show the conversation.
+    if !is_restore && agent.is_on_shared_server(id) {
+        let advice = agent.advice_to_join(folder, id);
+        bail!(Error::new(ErrorKind::Busy, format!("that session is still loaded; {advice}")));
+    }
     if let Some(wanted) = found.release
         && let Some(version) = version().filter(|version| version.major != wanted)
     {
-        let or_upgrade =
-            if version.major > wanted { ", or first start the new release once, to take it over" } else { "" };
+        let can_take_over = found.awaits_takeover && version.major > wanted;
+        let or_upgrade = if can_take_over { ", or first start the new release once, to take it over" } else { "" };
         let fix = format!("open it with {kind} {wanted}{or_upgrade}");
         bail!("that session belongs to {kind} {wanted}, and {program} is release {version}; {fix}");
+    }
+    if !is_restore {
+        let for_parent = matches!(command, Command::Defined(_));
+        Daemon::connect()?.call(&ClaimSessionId { agent: kind, id: id.into(), for_parent })?;
     }
     Ok(())
 }

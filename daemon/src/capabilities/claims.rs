@@ -25,7 +25,7 @@ use crate::server::{Call, Router};
 use crate::sources::fast_resume;
 use crate::sources::process_exit::exited;
 
-const CLAIM_EXPIRES_AFTER: Duration = Duration::from_secs(30);
+pub const CLAIM_EXPIRES_AFTER: Duration = Duration::from_secs(30);
 
 /// By file rather than by name, so that a link counts as the file that it leads to.
 pub type Holders = HashMap<FileId, Holder>;

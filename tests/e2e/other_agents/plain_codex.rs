@@ -191,6 +191,8 @@ fn a_new_conversation(sandbox: &Sandbox, codex: &Agent) -> Value {
     sandbox.wait_rows(2);
     codex.pictl("send", &["--wait", "fresh-task"]).success();
     codex.pane.wait_screen("echo: fresh-task");
+    // It has no row, but the server keeps it for a minute.
+    assert_says_how_to_join(sandbox, &left);
     left
 }
 
@@ -215,6 +217,12 @@ fn a_join(sandbox: &Sandbox, codex: &Agent, other: &Agent) {
     sandbox.wait_rows(1);
 }
 
+#[track_caller]
+fn assert_says_how_to_join(sandbox: &Sandbox, session: &Value) {
+    let (folder, id) = (sandbox.folder("app"), session.as_str().unwrap());
+    assert_fails(&sandbox.pictl(["resume", id]), 4, &format!("type: cd {} && codex resume {id}", folder.display()));
+}
+
 /// The terminal that started the server has gone by now, and the command drops the variables that would give it away.
 fn a_quit_in_a_run_and_the_guard(sandbox: &Sandbox, codex: &Agent) {
     let row = codex.wait_state("finished");
@@ -230,6 +238,7 @@ fn a_quit_in_a_run_and_the_guard(sandbox: &Sandbox, codex: &Agent) {
     wait_gone(codex.pid);
 
     assert_eq!(wait_paneless(sandbox, &row["session_id"], "waiting/dialog")["id"], id);
+    assert_says_how_to_join(sandbox, &row["session_id"]);
     let question = sandbox.wait_question(id, "Allow");
     sandbox.write("home/question", question["id"].as_str().unwrap());
     sandbox.end_hold("sly");

@@ -93,6 +93,43 @@ fn tables_that_are_unknown_or_damaged_are_named_and_cost_only_themselves() {
 }
 
 #[test]
+fn a_change_in_what_a_row_holds_is_named() {
+    let sandbox = Sandbox::bare();
+    let database = sandbox.save_opencodes_sessions("app");
+    for (table, old, new, still_listed) in [
+        ("session_message", r#""text":"#, r#""body":"#, 2),
+        ("session_message", r#""content":"#, r#""blocks":"#, 2),
+        ("part", r#""text":"#, r#""body":"#, 1),
+        ("message", r#""role":"#, r#""speaker":"#, 1),
+    ] {
+        let rename = |old, new| database.execute(&format!("UPDATE {table} SET data = replace(data, ?, ?)"), [old, new]);
+        rename(old, new).unwrap();
+        assert_is_named(&sandbox, "format is not", still_listed);
+        rename(new, old).unwrap();
+    }
+    database.execute_batch("ALTER TABLE message RENAME data TO body").unwrap();
+    assert_is_named(&sandbox, "format is not", 2);
+}
+
+#[test]
+fn what_release_2_has_deleted_stays_away_and_its_first_start_is_advised_only_once() {
+    let sandbox = Sandbox::bare();
+    let database = sandbox.save_opencodes_sessions("app");
+    echoing_agent(&sandbox, "opencode", "2.2.5");
+    let refusal = || sandbox.pictl(["resume", OF_OPENCODE_1_ALONE]).stderr;
+    assert!(refusal().ends_with("open it with OpenCode 1\n"), "{}", refusal());
+
+    // So far, it could be one that was never copied.
+    database.execute("DELETE FROM session_v2 WHERE id = ?", [OPENCODES]).unwrap();
+    assert_eq!(listed(&sandbox, "id", &[]), ALL);
+    database.execute("DELETE FROM event_sequence WHERE aggregate_id = ?", [OPENCODES]).unwrap();
+    assert_eq!(listed(&sandbox, "id", &[]), ALL[..2]);
+
+    database.execute_batch("DROP TABLE session_v2; DROP TABLE kv").unwrap();
+    assert!(refusal().contains("first start the new release once"), "{}", refusal());
+}
+
+#[test]
 fn a_session_is_opened_only_by_a_release_that_has_all_of_it() {
     let sandbox = Sandbox::bare();
     let database = sandbox.save_opencodes_sessions("shop");

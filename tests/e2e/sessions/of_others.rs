@@ -100,6 +100,50 @@ fn a_preview_has_what_was_said_and_nothing_else() {
 }
 
 #[test]
+fn a_conversation_with_edited_prompts_is_one_session_with_all_that_codex_has_kept() {
+    const ID: &str = "01a2d385-0511-7891-99e2-fc2421c8e4f4";
+    let sandbox = Sandbox::bare();
+    sandbox.mark_as_set_up("codex");
+    let mut files = Vec::from_iter(sandbox::fixture("saved/codex-edited").read_dir().unwrap().map(Result::unwrap));
+    files.sort_by_key(fs::DirEntry::path);
+    let save = |(day, file): (usize, &fs::DirEntry)| {
+        let folder = sandbox.path(format!("home/.codex/sessions/2027/01/0{}", day + 1));
+        sandbox.write(folder.join(file.file_name()), fs::read(file.path()).unwrap())
+    };
+    let newest = files.iter().enumerate().map(save).collect::<Vec<_>>().pop().unwrap();
+
+    assert_eq!(listed(&sandbox, "path", &["--all"]), [newest.to_str().unwrap()]);
+    assert_eq!(listed(&sandbox, "first_message", &["gate", "hinge", "latch"]), ["paint the gate"]);
+    assert_eq!(listed(&sandbox, "id", &["hidden"]), [""; 0]);
+    let preview = sandbox.connect().call("sessions.preview", json!({"path": newest, "agent": "codex", "id": ID}));
+    let prompts = preview["messages"].as_array().unwrap().iter().step_by(2).map(|message| &message["text"]);
+    assert_eq!(Vec::from_iter(prompts), ["paint the gate", "oil the hinge", "latch it"]);
+    for agent in [Value::Null, json!("codex")] {
+        let places = json!({"codex": sandbox.path("home/.codex")});
+        let request = json!({"cwd": "/", "places": places, "agent": agent, "session": ID});
+        assert_eq!(sandbox.connect().call("sessions.find", request)["path"], json!(newest));
+    }
+}
+
+#[test]
+fn a_session_is_not_started_again_before_its_row_appears() {
+    let sandbox = Sandbox::bare();
+    sandbox.save_claudes_sessions("shop");
+    sandbox.script("bin/claude", "echo starting; [ \"$2\" != --slowly ] || read -r line");
+    let pane = sandbox.tmux().window("work");
+    pane.run("pictl resume aaaec -- --slowly");
+    pane.wait_screen("starting");
+
+    let second = sandbox.pictl(["resume", "aaaec"]);
+    assert!(second.stdout.is_empty() && second.stderr.contains("is opening that session"), "{second:?}");
+
+    let mut holder = sandbox.fake().with(json!({"agent": "claude", "session_id": CLAUDES})).start();
+    sandbox.wait_row("the holder", |row| row["session_id"] == CLAUDES);
+    holder.kill();
+    wait_until("it to be free", || sandbox.pictl(["resume", "aaaec"]), |output| output.stdout == "starting\n");
+}
+
+#[test]
 fn only_agents_that_are_set_up_are_read_and_where_the_caller_has_them() {
     let sandbox = Sandbox::bare();
     sandbox.save_claudes_sessions("my.app_é");

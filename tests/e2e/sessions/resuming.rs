@@ -14,6 +14,8 @@ fn a_whole_name_resumes_and_a_shared_or_partial_one_lists_candidates() {
     session("app", "twin", "id-4");
     session("shop", "twin", "id-5");
     session("app", "id-3", "id-6");
+    session("shop", "other", "db-7");
+    let db = session("app", "db", "id-8");
     let resume = |words: &[&str]| sandbox.pictl([&["resume"], words].concat());
 
     for (words, file) in [
@@ -21,6 +23,7 @@ fn a_whole_name_resumes_and_a_shared_or_partial_one_lists_candidates() {
         (&["FIX", "upload", "--", "-nt"], &upload),
         (&["fix/cart"], &with_slash),
         (&["id-3"], &with_slash),
+        (&["db"], &db),
     ] {
         assert_eq!(resume(words).success().stdout, file.to_str().unwrap(), "{words:?}");
     }
@@ -30,6 +33,12 @@ fn a_whole_name_resumes_and_a_shared_or_partial_one_lists_candidates() {
         assert!(candidates.iter().all(|candidate| output.stderr.contains(candidate)), "{output:?}");
     }
     assert_eq!(resume(&[""]).code, 3);
+
+    let by_id = |id| {
+        let request = json!({"cwd": "/", "agent_dir": sandbox.agent_dir(), "agent": "pi", "session": id});
+        sandbox.connect().try_call("sessions.find", request).ok().map(|found| found["path"].clone())
+    };
+    assert_eq!(["id-8", "db", ""].map(by_id), [Some(json!(db)), None, None]);
 }
 
 #[test]

@@ -10,6 +10,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use pictl_agents::Agent;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::{Instance, Location};
 use pictl_protocol::methods::instances::{Back, Caller, Jump, Jumped, Mark, Next, Returned, Target};
@@ -206,11 +207,17 @@ impl Jumps {
 
     fn pane_of(&self, row: &Arc<Instance>) -> Result<PaneRef, Error> {
         self.services.live_list.pane_of(row).as_ref().map(PaneRef::from).ok_or_else(|| {
+            let advice = self.advice_to_join(row).map(|advice| format!("; {advice}")).unwrap_or_default();
             let message = format!(
-                "that {} (pid {}) is in no tmux pane that can be found, so there is nowhere to jump",
+                "that {} (pid {}) is in no tmux pane that can be found, so there is nowhere to jump{advice}",
                 row.agent, row.pid
             );
             Error::new(ErrorKind::NoPane, message)
         })
+    }
+
+    fn advice_to_join(&self, row: &Instance) -> Option<String> {
+        self.services.live_list.with_record(&row.id, |record| record.on_shared_server).filter(|is_on| *is_on)?;
+        Some(Agent::named(row.agent.as_str())?.advice_to_join(row.cwd.as_ref()?, row.session_id.as_ref()?))
     }
 }

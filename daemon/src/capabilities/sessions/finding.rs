@@ -12,16 +12,18 @@ use super::listing::Reader;
 const MAX_CANDIDATES: usize = 20;
 
 impl Reader<'_> {
-    /// A name counts only if `word` is not the path, the rank or the start of the id of exactly one session.
+    /// A path, a rank or a whole id comes before a whole name, and that before the start of an id.
     pub fn find(&self, word: &str) -> Result<SavedSession, Error> {
         let rank = word.parse::<usize>().ok().filter(|_| word.len() <= MAX_RANK_DIGITS);
+        let is_path = word.starts_with('/');
         let mut found = match rank {
             Some(rank) => self.with_rank(rank)?.into_iter().collect(),
-            None if word.starts_with('/') => vec![self.at_path(Path::new(word))?],
+            None if is_path => vec![self.at_path(Path::new(word))?],
             None => self.with_id_prefix(word)?,
         };
         let mut near_misses = Vec::new();
-        if found.len() != 1 {
+        let is_exact = |one: &SavedSession| rank.is_some() || is_path || one.id.as_deref() == Some(word);
+        if !matches!(&found[..], [one] if is_exact(one)) {
             let name = comparable(word);
             let named;
             (named, near_misses) = self.with_name_containing(&name)?.into_iter().partition(|one| name_of(one) == name);

@@ -3,6 +3,7 @@
 mod cursor;
 mod finding;
 mod listing;
+mod opening;
 mod search;
 mod summary;
 
@@ -50,6 +51,7 @@ pub fn serve(router: &mut Router, settings: &Rc<Settings>, live_list: &Rc<LiveLi
     router.on_read(&sessions, preview);
     router.on(&sessions, pick);
     router.on(settings, paging);
+    opening::serve(router, live_list);
 }
 
 async fn list(sessions: &Rc<Sessions>, _: &Call, request: ListSessions) -> Result<SessionPage, Error> {

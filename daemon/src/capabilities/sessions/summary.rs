@@ -34,8 +34,9 @@ impl Summaries {
         };
         match self.summary(disk, file) {
             Ok(Summary { name, label, first_message, .. }) => {
-                let (name, Header { id, cwd, release, .. }) = (name.or_else(|| file.name.clone()), header);
-                SavedSession { id: Some(id), cwd, name, label, first_message, release, ..file_only }
+                let (name, Header { id, cwd, release, awaits_takeover, .. }) =
+                    (name.or_else(|| file.name.clone()), header);
+                SavedSession { id: Some(id), cwd, name, label, first_message, release, awaits_takeover, ..file_only }
             }
             Err(error) => SavedSession { damage: Some(damage_of(&error)), ..file_only },
         }

@@ -1,9 +1,10 @@
-//! Making sure that only one Pi opens a session.
+//! Making sure that only one agent opens a session.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{SavedSession, SessionDirs};
+use crate::agent::AgentKind;
 use crate::ids::{InstanceId, Pid};
 
 /// Chooses a session of this project that no Pi has open, and claims it. `not_found` if there is none.
@@ -50,6 +51,18 @@ pub struct ClaimSession {
     pub path: String,
     /// Where pi-fast-resume's records may be; by default `~/.pi/agent`.
     pub agent_dir: Option<String>,
+    /// The claim is for the caller's parent: a shell that is about to start the agent.
+    #[serde(default)]
+    pub for_parent: bool,
+}
+
+/// The same for an agent that knows a session by its id. `busy` if another process has it, or has claimed it.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ClaimSessionId {
+    /// Whose conversation it is.
+    pub agent: AgentKind,
+    /// What that agent calls it.
+    pub id: String,
     /// The claim is for the caller's parent: a shell that is about to start the agent.
     #[serde(default)]
     pub for_parent: bool,

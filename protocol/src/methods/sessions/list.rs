@@ -87,6 +87,9 @@ pub struct SavedSession {
     /// The only major release of its agent that has it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub release: Option<u64>,
+    /// The next major release has yet to take over the sessions of that one, which it does at its first start.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub awaits_takeover: bool,
 }
 
 /// Why a file is not a session.

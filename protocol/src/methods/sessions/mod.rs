@@ -22,6 +22,7 @@ messages! {
 
     method "sessions.pick": PickSession => Picked;
     method "sessions.claim": ClaimSession => Claim;
+    method "sessions.claim_id": ClaimSessionId => Done;
     method "sessions.release": ReleaseSession => Done;
 
     read "sessions.trees": ListTrees => Trees;
