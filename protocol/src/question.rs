@@ -1,5 +1,7 @@
 //! A dialog that an agent is blocked on, as it is shown and answered outside its pane.
 
+use std::cmp::Ordering;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -7,6 +9,9 @@ use crate::ids::InstanceId;
 
 /// The reply to a question that has `always`. It is no option, so nothing that picks among those can give it.
 pub const ALWAYS: &str = "Always";
+
+/// What a person is told of a [`Reading`] that is ambiguous.
+pub const AMBIGUOUS: &str = "that may mean the options or their numbers; type numbers with a dot, such as 1., 3.";
 
 /// A dialog, whole. In all its text, a character that cannot be seen is spelt out, as `<U+200B>`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -85,10 +90,17 @@ impl Question {
         if self.kind == QuestionKind::Several {
             return self.read_several(typed.trim());
         }
-        match self.choice_called(typed) {
-            Some(index) => Reading { chosen: vec![index], rest: "" },
-            None => Reading { chosen: Vec::new(), rest: typed.trim() },
+        match self.choice_with_text(typed).or_else(|| self.choice_with_number(typed.trim())) {
+            Some(index) => Reading { chosen: vec![index], ..Reading::default() },
+            None => Reading { rest: typed.trim(), ..Reading::default() },
         }
+    }
+
+    /// What to type for these options: their text, or their numbers where that would be ambiguous.
+    pub fn spell(&self, chosen: &[usize]) -> String {
+        let text = Vec::from_iter(chosen.iter().filter_map(|index| self.options.get(*index).cloned())).join(", ");
+        let numbers = || Vec::from_iter(chosen.iter().map(|index| format!("{}.", index + 1))).join(", ");
+        if self.read(&text).is_ambiguous { numbers() } else { text }
     }
 
     /// The reply that a person means by `typed`: choices, their numbers, or free text.
@@ -97,7 +109,7 @@ impl Question {
     }
 
     /// `None` if that is no answer to this question.
-    pub fn reply_with(&self, Reading { chosen, rest }: &Reading) -> Option<String> {
+    pub fn reply_with(&self, Reading { chosen, rest, .. }: &Reading) -> Option<String> {
         let choices = self.choices();
         let own = Some(*rest).filter(|own| !own.is_empty());
         let lines: Vec<_> = chosen.iter().map(|index| choices[*index]).chain(own).collect();
@@ -105,19 +117,36 @@ impl Question {
         (has_fitting_count && (own.is_none() || self.takes_text)).then(|| lines.join("\n"))
     }
 
-    fn choice_called(&self, typed: &str) -> Option<usize> {
+    fn choice_with_text(&self, typed: &str) -> Option<usize> {
         let (choices, wanted) = (self.choices(), typed.trim());
         let exact = choices.iter().position(|choice| *choice == typed || *choice == wanted);
-        let in_any_case = || choices.iter().position(|choice| choice.trim().to_lowercase() == wanted.to_lowercase());
-        let by_number = || wanted.parse::<usize>().ok()?.checked_sub(1).filter(|index| *index < choices.len());
-        exact.or_else(in_any_case).or_else(by_number)
+        exact.or_else(|| choices.iter().position(|choice| choice.trim().to_lowercase() == wanted.to_lowercase()))
+    }
+
+    fn choice_with_number(&self, typed: &str) -> Option<usize> {
+        let number: usize = digits_of(typed)?.parse().ok()?;
+        number.checked_sub(1).filter(|index| *index < self.choices().len())
+    }
+
+    /// Options may be numbers themselves. So either all the digits are options, or all are the numbers of options.
+    fn read_several<'a>(&self, typed: &'a str) -> Reading<'a> {
+        let as_text = self.read_each(typed, |word| self.choice_with_text(word));
+        let as_numbers = self.read_each(typed, |word| match digits_of(word) {
+            Some(_) => self.choice_with_number(word),
+            None => self.choice_with_text(word),
+        });
+        match as_text.rest.len().cmp(&as_numbers.rest.len()) {
+            Ordering::Less => as_text,
+            Ordering::Equal if as_text != as_numbers => Reading { is_ambiguous: true, ..Reading::default() },
+            _ => as_numbers,
+        }
     }
 
     /// Spaces or commas part the choices, and the longest that fits is taken, since it may have either in it.
     /// A person's own words need a comma before them, or `2 days` would choose the second option.
-    fn read_several<'a>(&self, typed: &'a str) -> Reading<'a> {
+    fn read_each<'a>(&self, typed: &'a str, choice_called: impl Fn(&str) -> Option<usize>) -> Reading<'a> {
         let parts = |c: char| c == ',' || c.is_whitespace();
-        let mut reading = Reading { chosen: Vec::new(), rest: typed };
+        let mut reading = Reading { rest: typed, ..Reading::default() };
         let mut certain = reading.clone();
         loop {
             let rest = reading.rest;
@@ -125,7 +154,7 @@ impl Question {
                 self.options.iter().map(|option| option.trim().len()).chain(rest.find(parts)).chain([rest.len()]);
             let is_end =
                 |end: &usize| *end > 0 && rest.get(*end..).is_some_and(|it| it.chars().next().is_none_or(parts));
-            let fitting = ends.filter(is_end).filter_map(|end| Some((end, self.choice_called(&rest[..end])?)));
+            let fitting = ends.filter(is_end).filter_map(|end| Some((end, choice_called(&rest[..end])?)));
             let Some((end, index)) = fitting.max() else { return certain };
             reading.chosen.retain(|earlier| *earlier != index);
             reading.chosen.push(index);
@@ -137,6 +166,11 @@ impl Question {
     }
 }
 
+/// A number may have the dot with which it is listed.
+fn digits_of(word: &str) -> Option<&str> {
+    Some(word.strip_suffix('.').unwrap_or(word)).filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit()))
+}
+
 /// What has been typed for a question that has options.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Reading<'a> {
@@ -144,6 +178,8 @@ pub struct Reading<'a> {
     pub chosen: Vec<usize>,
     /// What names no choice.
     pub rest: &'a str,
+    /// It reads both as some options and as the numbers of others, so nothing is chosen.
+    pub is_ambiguous: bool,
 }
 
 #[cfg(test)]
@@ -189,6 +225,7 @@ mod tests {
         }
         let all: Vec<Cases> = serde_json::from_str(include_str!("../../tests/fixtures/typed-answers.json")).unwrap();
         for Cases { question, replies } in all {
+            assert!((0..question.options.len()).all(|at| question.read(&question.spell(&[at])).chosen == [at]));
             for (typed, expected) in replies {
                 assert_eq!(question.reply_for(&typed), expected, "{typed}");
             }

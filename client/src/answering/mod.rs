@@ -4,7 +4,7 @@ mod guard;
 
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::methods::instances::{AnswerQuestion, PressKeys};
-use pictl_protocol::question::{Question, QuestionKind, Reading};
+use pictl_protocol::question::{AMBIGUOUS, Question, QuestionKind, Reading};
 use pictl_protocol::rpc::Error;
 pub use pictl_view::question::Response;
 use ratatui::crossterm::event::Event;
@@ -52,6 +52,7 @@ impl Answering {
         match (self.editor.handle(event, if has_options { &[] } else { earlier }), key.as_str()) {
             (Typed::CtrlXTwice, _) if is_custom => return Ok(Some(Response::Keys(vec!["escape".into()]))),
             (Typed::CtrlXTwice, _) => return Ok(Some(Response::Cancel)),
+            (Typed::Submit, _) if self.question.read(&self.editor.text()).is_ambiguous => return Err(AMBIGUOUS),
             (Typed::Submit, _) => {
                 let reply =
                     self.question.reply_for(&self.editor.text()).ok_or("type one of the options, or its number")?;
@@ -73,7 +74,7 @@ impl Answering {
         let options = &self.question.options;
         let Some(last) = options.len().checked_sub(1) else { return };
         let text = self.editor.text();
-        let Reading { mut chosen, rest } = self.question.read(&text);
+        let Reading { mut chosen, rest, .. } = self.question.read(&text);
         if self.question.takes_text && !rest.is_empty() {
             return;
         }
@@ -81,8 +82,7 @@ impl Answering {
         let from = if adds_one { chosen.last().copied() } else { chosen.pop() };
         let first_choice = if step > 0 { 0 } else { last };
         chosen.push(from.map_or(first_choice, |index| index.saturating_add_signed(step).min(last)));
-        let chosen: Vec<_> = chosen.into_iter().filter_map(|index| options.get(index).cloned()).collect();
-        self.editor.set_text(&chosen.join(", "));
+        self.editor.set_text(&self.question.spell(&chosen));
     }
 }
 

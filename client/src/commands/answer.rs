@@ -2,7 +2,7 @@ use std::io::{self, IsTerminal};
 
 use anyhow::{anyhow, bail, ensure};
 use pictl_protocol::methods::instances::{GetQuestion, Jump};
-use pictl_protocol::question::{Question, QuestionKind, Reading};
+use pictl_protocol::question::{AMBIGUOUS, Question, QuestionKind, Reading};
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::text::{sanitize, shell_word};
 use pictl_view::question::ANSWER_IN_PANE;
@@ -114,9 +114,10 @@ fn response_to(question: &Question, args: &Args) -> anyhow::Result<Response> {
         return Ok(Response::Reply(args.own.clone().unwrap_or(typed)));
     }
     // A person's own words need their option, so that a misspelt choice or a script's `yes` does not pass for them.
-    let Reading { chosen, rest } = if args.answer.is_empty() { Reading::default() } else { question.read(&typed) };
+    let reading = if args.answer.is_empty() { Reading::default() } else { question.read(&typed) };
+    ensure!(!reading.is_ambiguous, UsageError(AMBIGUOUS.into()));
     let own = args.own.as_deref().unwrap_or_default().trim();
-    let reply = question.reply_with(&Reading { chosen, rest: own }).filter(|_| rest.is_empty());
+    let reply = reading.rest.is_empty().then(|| question.reply_with(&Reading { rest: own, ..reading })).flatten();
     Ok(Response::Reply(reply.ok_or_else(|| UsageError(how_to_choose(question)))?))
 }
 

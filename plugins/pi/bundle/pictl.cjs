@@ -2646,8 +2646,13 @@ var init_keys = __esm({
 // plugins/pi/dashboard/typed-answer.ts
 function read(question, typed) {
   if (question.kind === "several") return readSeveral(question, typed.trim());
-  const index = choiceCalled(question, typed.trim());
-  return index < 0 ? { chosen: [], rest: typed.trim() } : { chosen: [index], rest: "" };
+  const word = typed.trim();
+  const index = choiceWithText(question, word) ?? choiceWithNumber(question, word);
+  return index === void 0 ? { chosen: [], rest: word } : { chosen: [index], rest: "" };
+}
+function spell(question, chosen) {
+  const text = chosen.map((index) => question.options[index]).join(", ");
+  return read(question, text).isAmbiguous ? chosen.map((index) => `${index + 1}.`).join(", ") : text;
 }
 function replyFor(question, typed) {
   if (question.options.length === 0) return typed;
@@ -2658,16 +2663,31 @@ function replyFor(question, typed) {
 function choicesOf2({ options, always }) {
   return always ? [...options, ALWAYS] : options;
 }
-function choiceCalled(question, typed) {
+function choiceWithText(question, typed) {
   const choices = choicesOf2(question);
   const readings = [
     choices.indexOf(typed),
-    choices.findIndex((choice) => choice.trim().toLowerCase() === typed.toLowerCase()),
-    /^\d+$/.test(typed) && Number(typed) <= choices.length ? Number(typed) - 1 : -1
+    choices.findIndex((choice) => choice.trim().toLowerCase() === typed.toLowerCase())
   ];
-  return readings.find((index) => index >= 0) ?? -1;
+  return readings.find((index) => index >= 0);
+}
+function choiceWithNumber(question, typed) {
+  const index = Number(typed) - 1;
+  return NUMBER.test(typed) && index in choicesOf2(question) ? index : void 0;
 }
 function readSeveral(question, typed) {
+  const asText = readEach(question, typed, (word) => choiceWithText(question, word));
+  const asNumbers = readEach(
+    question,
+    typed,
+    (word) => NUMBER.test(word) ? choiceWithNumber(question, word) : choiceWithText(question, word)
+  );
+  if (asText.rest !== asNumbers.rest) {
+    return asText.rest.length < asNumbers.rest.length ? asText : asNumbers;
+  }
+  return asText.chosen.join() === asNumbers.chosen.join() ? asText : { chosen: [], rest: "", isAmbiguous: true };
+}
+function readEach(question, typed, choiceCalled) {
   let reading = { chosen: [], rest: typed };
   let certain = reading;
   for (; ; ) {
@@ -2676,19 +2696,22 @@ function readSeveral(question, typed) {
       ...question.options.map((option) => option.trim().length),
       rest.search(/[,\s]|$/)
     ];
-    const fits3 = (end2) => end2 <= rest.length && /^([,\s]|$)/.test(rest.slice(end2)) && choiceCalled(question, rest.slice(0, end2)) >= 0;
+    const fits3 = (end2) => end2 <= rest.length && /^([,\s]|$)/.test(rest.slice(end2)) && choiceCalled(rest.slice(0, end2)) !== void 0;
     const end = Math.max(0, ...ends.filter(fits3));
-    if (end === 0) return certain;
-    const index = choiceCalled(question, rest.slice(0, end));
+    const index = choiceCalled(rest.slice(0, end));
+    if (end === 0 || index === void 0) return certain;
     const earlier = chosen.filter((other) => other !== index);
     reading = { chosen: [...earlier, index], rest: rest.slice(end).replace(/^[,\s]+/, "") };
     if (/^\s*(,|$)/.test(rest.slice(end))) certain = reading;
   }
 }
+var AMBIGUOUS, NUMBER;
 var init_typed_answer = __esm({
   "plugins/pi/dashboard/typed-answer.ts"() {
     "use strict";
     init_dialogs();
+    AMBIGUOUS = "that may mean the options or their numbers; type numbers with a dot, such as 1., 3.";
+    NUMBER = /^\d+\.?$/;
   }
 });
 
@@ -2753,6 +2776,7 @@ var init_answer = __esm({
         if (kind === "custom") return { keys: isCancel ? ["escape"] : keyNames(data) };
         if (isCancel) return { reply: null };
         if (isSubmit(data)) {
+          if (read(this.question, this.box.text).isAmbiguous) this.#onRefusal(AMBIGUOUS);
           const reply = replyFor(this.question, this.box.text);
           return reply === void 0 ? void 0 : { reply };
         }
@@ -2772,7 +2796,7 @@ var init_answer = __esm({
         const addsOne = kind === "several" && this.box.text.trimEnd().endsWith(",");
         const from = (addsOne ? chosen.at(-1) : chosen.pop()) ?? (step > 0 ? -1 : options.length);
         chosen.push(Math.max(0, Math.min(from + step, options.length - 1)));
-        this.box.text = chosen.map((index) => options[index]).join(", ");
+        this.box.text = spell(this.question, chosen);
       }
     };
   }
@@ -4004,7 +4028,7 @@ function nameAndValue([first = "", next]) {
 function hasSecretName(option) {
   const [name, value] = nameAndValue(option);
   if (value === void 0) return false;
-  const rest = NUMBER.test(value) ? name.replaceAll(TOKEN_COUNT, "") : name;
+  const rest = NUMBER2.test(value) ? name.replaceAll(TOKEN_COUNT, "") : name;
   return SECRET_NAME.test(rest.replaceAll(HARMLESS_WORD, ""));
 }
 function hasSecretValue(option) {
@@ -4013,14 +4037,14 @@ function hasSecretValue(option) {
   if (!PROMPT_OPTIONS.includes(name)) return SECRET_ASSIGNMENT.test(value);
   return !value.startsWith("/") && SECRET_IN_PROSE.test(value);
 }
-var SECRET_NAME, HARMLESS_WORD, TOKEN_COUNT, NUMBER, SECRET_VALUE, SECRET_ASSIGNMENT, ADDRESS_WITH_TOKEN, SECRET_IN_PROSE, PROMPT_OPTIONS;
+var SECRET_NAME, HARMLESS_WORD, TOKEN_COUNT, NUMBER2, SECRET_VALUE, SECRET_ASSIGNMENT, ADDRESS_WITH_TOKEN, SECRET_IN_PROSE, PROMPT_OPTIONS;
 var init_secrets = __esm({
   "plugins/pi/api/secrets.ts"() {
     "use strict";
     SECRET_NAME = /key|token|secret|passw|passphrase|credential|auth|cookie|bearer/i;
     HARMLESS_WORD = /author(?!i[sz])|key(board|map|binding|word)|hotkey|monkey|tokeni[sz]er/gi;
     TOKEN_COUNT = /tokens|token-(budget|limit|count)/gi;
-    NUMBER = /^[\d._]{1,9}[km]?$/i;
+    NUMBER2 = /^[\d._]{1,9}[km]?$/i;
     SECRET_VALUE = /https?:\/\/[^\s/]+@|:\/\/[^\s/:]*:[^\s/]+@|[?&]\w*(key|token|secret)=|\bBearer \S{16}|\b(sk-|gh[pousr]_|github_pat_|xox[abp]-|AKIA)[\w-]{16}/;
     SECRET_ASSIGNMENT = /(key|token|secret|passw\w*|authorization)["']?\s*[=:]\s*\S/i;
     ADDRESS_WITH_TOKEN = /https?:\/\/\S*[/=](?=[\w-]*\d)(?=[\w-]*[a-z])[\w-]{16}|https?:\/\/\S*hook\S*\/\S/i;

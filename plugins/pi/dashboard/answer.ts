@@ -6,7 +6,7 @@ import type { Question } from "../../runtime/protocol.d.ts";
 import { ALWAYS } from "../../runtime/status/dialogs.ts";
 import { wrap, type Line } from "../ui/picker/line.ts";
 import { isSubmit, TextBox, type Desk } from "../ui/text-box.ts";
-import { read, replyFor } from "./typed-answer.ts";
+import { AMBIGUOUS, read, replyFor, spell } from "./typed-answer.ts";
 
 /** What is sent to a dialog. A null reply cancels it. */
 export type Response = { reply: string | null } | { keys: string[] };
@@ -58,6 +58,7 @@ export class Answer {
     if (kind === "custom") return { keys: isCancel ? ["escape"] : keyNames(data) };
     if (isCancel) return { reply: null };
     if (isSubmit(data)) {
+      if (read(this.question, this.box.text).isAmbiguous) this.#onRefusal(AMBIGUOUS);
       const reply = replyFor(this.question, this.box.text);
       return reply === undefined ? undefined : { reply };
     }
@@ -78,7 +79,7 @@ export class Answer {
     const addsOne = kind === "several" && this.box.text.trimEnd().endsWith(",");
     const from = (addsOne ? chosen.at(-1) : chosen.pop()) ?? (step > 0 ? -1 : options.length);
     chosen.push(Math.max(0, Math.min(from + step, options.length - 1)));
-    this.box.text = chosen.map((index) => options[index]).join(", ");
+    this.box.text = spell(this.question, chosen);
   }
 }
 
