@@ -60,16 +60,7 @@ export function controlsOf(api: Api, own: Private, state: () => StatusState): Co
     return found;
   }
 
-  async function interrupt(): Promise<void> {
-    // A subagent's end would begin a turn in the session that started it, so that is stopped last too.
-    const running = state().sessions.filter(({ isRunning }) => isRunning);
-    for (const sessionID of [...running.map(({ id }) => id), ...running.map(({ root }) => root)]) {
-      await client.session.interrupt({ sessionID });
-    }
-    // That leaves a dialog on the screen. It may have gone by itself, which is as good.
-    const left = state().requests.filter((it) => running.some(({ id }) => id === it.sessionID));
-    await Promise.allSettled(left.map((request) => dismiss(api, request)));
-  }
+  const interrupt = () => stopRuns(api, state);
 
   return {
     name: "opencode",
@@ -132,6 +123,18 @@ export function controlsOf(api: Api, own: Private, state: () => StatusState): Co
       process.kill(pid, "SIGTERM");
     },
   };
+}
+
+/** Stops the runs of the terminal's sessions, or only those of `only` and its subagents. */
+export async function stopRuns(api: Api, state: () => StatusState, only?: string): Promise<void> {
+  const running = state().sessions.filter((it) => it.isRunning && it.root === (only ?? it.root));
+  // A subagent's end would begin a turn in the session that started it, so that is stopped last too.
+  for (const sessionID of [...running.map(({ id }) => id), ...running.map(({ root }) => root)]) {
+    await api.client.session.interrupt({ sessionID });
+  }
+  // That leaves a dialog on the screen. It may have gone by itself, which is as good.
+  const left = state().requests.filter((it) => running.some(({ id }) => id === it.sessionID));
+  await Promise.allSettled(left.map((request) => dismiss(api, request)));
 }
 
 /** Without these, a session's commands get the variables of whichever terminal has started the server. */

@@ -6,14 +6,22 @@ import {
   plainDialog,
   type Dialog,
 } from "../runtime/status/dialogs.ts";
+import { revealHidden } from "../runtime/text/hidden.ts";
 import type { ToolCall } from "../runtime/text/tool-calls.ts";
 import type { Form, Permission } from "./api.d.ts";
 
 export type Request = Permission | Form;
 
-/** `tools` are the calls that the request's session is making. */
-export function dialogOf(request: Request, tools: ToolCall[]): Dialog {
-  if ("fields" in request) return dialogOfForm(request);
+/** `tools` are the calls that the request's session is making. `tab` names it, if the row names another. */
+export function dialogOf(request: Request, tools: ToolCall[], tab?: string): Dialog {
+  const where = tab === undefined ? "" : `In the session ${revealHidden(JSON.stringify(tab))}: `;
+  if ("fields" in request) return dialogOfForm(request, where);
+  const { summary, question } = dialogOfPermission(request, tools);
+  const text = where ? `${where.trimEnd()}\n${question.text}` : question.text;
+  return { summary: where + summary, question: { ...question, text } };
+}
+
+function dialogOfPermission(request: Permission, tools: ToolCall[]): Dialog {
   const { id, action, resources, save = [], metadata, source } = request;
   const call = tools.find((tool) => tool.id === source?.id);
   const asked = resources.join(", ");
@@ -38,10 +46,10 @@ export function answerTo({ fields }: Form, answers: string[][]): Record<string, 
 }
 
 /** Any other form than the model's, such as an MCP server's, may have numbers, links and conditions. */
-function dialogOfForm({ id, title, metadata, fields }: Form): Dialog {
-  if (metadata?.kind !== "question") return plainDialog(id, title);
+function dialogOfForm({ id, title, metadata, fields }: Form, where: string): Dialog {
+  if (metadata?.kind !== "question") return plainDialog(id, where + title);
   const choices = fields.map(({ type, title = "", description, options = [], custom }) => ({
-    question: description ?? title,
+    question: where + (description ?? title),
     options,
     takesSeveral: type === "multiselect",
     takesText: custom,

@@ -5,7 +5,7 @@ import { attempt, inBackground } from "../runtime/error-log.ts";
 import type { Activity } from "../runtime/status/activity.ts";
 import type { AgentState, Session } from "../runtime/writer/adapter.ts";
 import { startWriter, type Writer } from "../runtime/writer/writer.ts";
-import { controlsOf, giveVariables } from "./actions.ts";
+import { controlsOf, giveVariables, stopRuns } from "./actions.ts";
 import type { Api, ServerEvent } from "./api.d.ts";
 import { activityOf, INITIAL_STATE, nextState, ownRoots } from "./machine.ts";
 import { followPrivate } from "./private.ts";
@@ -21,6 +21,8 @@ export function follow(api: Api): Writer["stop"] {
   let hasMarkedCommands = false;
   let hasSelectedAgain = false;
   let hasBeenPrompted = false;
+  /** The session that `pictl restore` has opened. */
+  let restored: string | undefined;
   const own = followPrivate(api);
   const controls = controlsOf(api, own, () => state);
   const isOwn = (session?: string) => state.sessions.some(({ id }) => id === session);
@@ -32,6 +34,10 @@ export function follow(api: Api): Writer["stop"] {
     const shown = shownId(api, state.shown);
     const seen = see(api, shown, ownRoots(state, shown), own.acceptsAll());
     state = nextState(state, { type: "seen", data: seen });
+    if (!restored && shown && writer?.hold.handover) {
+      restored = shown;
+      state = nextState(state, { type: "restored", data: { sessionID: shown } });
+    }
     markCommands();
     const activity = activityOf(state);
     if (!own.isConnected()) activity.unknownBecause = "it has no connection to its server";
@@ -65,7 +71,12 @@ export function follow(api: Api): Writer["stop"] {
   /** The server goes on by itself with a run that was cut off. That is no consent, and a hold stops it. */
   function whileRestored(activity: Activity): Activity {
     if (!activity.work || hasBeenPrompted || writer?.hold.isHeld === false) return activity;
-    if (writer?.hold.reason) inBackground("hold", controls.interrupt());
+    if (restored && writer?.hold.reason) {
+      inBackground(
+        "hold",
+        stopRuns(api, () => state, restored),
+      );
+    }
     return { ...activity, work: { ...activity.work, kind: "other" } };
   }
 

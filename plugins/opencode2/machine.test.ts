@@ -24,8 +24,11 @@ const trace = (scenario: string) => readTrace("opencode2", scenario) as StatusEv
 /** The state after each look, for the writer is shown no other. */
 function replay(events: StatusEvent[]): StatusState[] {
   let state = INITIAL_STATE;
-  return events.flatMap((event) => {
-    state = nextState(state, event);
+  return events.flatMap((event, at) => {
+    state = nextState(
+      state,
+      event.type === "seen" ? { ...event, data: { ...event.data, at } } : event,
+    );
     return event.type === "seen" ? state : [];
   });
 }
@@ -52,6 +55,37 @@ test("a session that has left the screen counts until its run ends, and no longe
   const states = replay(trace("other-tab")).filter(({ shown }) => shown === undefined);
   const counts = states.map((state) => ownRoots(state, undefined).length);
   assert.deepEqual([counts[0], counts.at(-1)], [1, 0]);
+});
+
+test("a run that had begun before its tab was shown is another terminal's once that is left", () => {
+  const events = trace("other-tab").filter(({ type }) => type !== "session.execution.started");
+  const glancing = replay(events).filter(({ shown }) => shown !== undefined);
+  assert.deepEqual(
+    glancing.flatMap((state) => ownRoots(state, undefined)),
+    [],
+  );
+});
+
+test("a dialog names its session if that is not on the screen", () => {
+  const dialogIn = (scenario: string) =>
+    replay(trace(scenario))
+      .map((it) => activityOf(it).dialog)
+      .find(Boolean);
+  assert.match(dialogIn("other-tab")?.summary ?? "", /^In the session "ses_\w+": Allow shell/);
+  assert.match(dialogIn("other-tab")?.question.text ?? "", /^In the session "ses_\w+":\nAllow/);
+  assert.match(dialogIn("subagent-permission")?.summary ?? "", /^Allow/);
+});
+
+test("a run ends though the result of its subagent begins no turn", () => {
+  const events = trace("background-subagent");
+  const wakeUp = events.findLastIndex(({ type }) => type === "session.execution.started");
+  const waiting = replay(events.slice(0, wakeUp)).at(-1) ?? INITIAL_STATE;
+  const { shown, sessions, requests } = waiting;
+  const later = nextState(waiting, {
+    type: "seen",
+    data: { at: 60_000, shown, sessions, requests },
+  });
+  assert.equal(statusWords([waiting, later].map(activityOf)), "generating error");
 });
 
 test("a run whose end was missed is no success", () => {

@@ -21,7 +21,7 @@ export function locationOf(api: Api, id: string | undefined): Location {
   return api.data.session.get(id ?? "")?.location ?? api.location ?? api.data.location.default();
 }
 
-/** With `acceptsAll`, OpenCode allows what the session on the screen asks for, and shows no dialog. */
+/** With `acceptsAll`, OpenCode allows what a session and its subagents ask for, but only from that session's own screen. */
 export function see(
   api: Api,
   shown: string | undefined,
@@ -29,14 +29,15 @@ export function see(
   acceptsAll: boolean,
 ): Seen {
   const { session } = api.data;
+  const route = api.ui.router.current();
+  const accepted = acceptsAll && route.type === "session" ? route.sessionID : undefined;
   const familyOf = (root: string) => [...new Set([root, ...session.family(root)])];
   const requests = roots.flatMap((root) => [
-    ...(acceptsAll && root === shown ? [] : familyOf(root)).flatMap(
-      (id) => session.permission.list(id) ?? [],
-    ),
+    ...(root === accepted ? [] : familyOf(root)).flatMap((id) => session.permission.list(id) ?? []),
     ...familyOf(root).flatMap((id) => session.form.list(id) ?? []),
   ]);
   return {
+    at: performance.now(),
     shown,
     sessions: roots.flatMap((root) => familyOf(root).map((id) => seeSession(api, id, root))),
     requests: [...requests, ...(session.form.list(NO_SESSION, locationOf(api, shown)) ?? [])],
@@ -61,6 +62,7 @@ function seeSession(api: Api, id: string, root: string): SeenSession {
   return {
     id,
     root,
+    title: api.data.session.get(id)?.title,
     isRunning,
     isCompacting: step?.type === "compaction" && step.status === "running",
     text: reply ? textOf(reply, "text") : "",

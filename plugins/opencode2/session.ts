@@ -51,6 +51,8 @@ function choicesOf(api: Api, own: Private, session: SessionInfo): Session["choic
     "set of permissions": fingerprint(
       JSON.stringify([mode.permissions, session.permissions ?? []]),
     ),
+    // A choice that the interrupted agent lacked is not compared, so only the step to accepting all is held.
+    ...(!own.acceptsAll() && { "setting for permission requests": "prompt" }),
   };
 }
 
