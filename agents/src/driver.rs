@@ -61,6 +61,17 @@ pub trait Driver {
         Invocation::ByName
     }
 
+    /// The flag that keeps the work of an agent with these `limits` from a server outside its sandbox.
+    /// `release` is that of the session which it opens.
+    fn flag_for_sandbox(&self, _limits: &[String], _release: Option<u64>) -> Option<&'static str> {
+        None
+    }
+
+    /// The flag without which a restore of `entry` would go on with the work of `other`, outside that one's sandbox.
+    fn flag_beside(&self, _entry: &RestoreEntry, _other: &RestoreEntry) -> Option<&'static str> {
+        None
+    }
+
     /// How to open exactly the entry's session. `None` if pictl cannot.
     fn resumption(&self, _entry: &RestoreEntry) -> Option<anyhow::Result<Resumption>> {
         None
@@ -74,14 +85,23 @@ pub struct Plugin {
     pub files: Vec<(String, String)>,
     /// The agent's release that the plugin was tested against. Earlier ones lack parts of the interface.
     pub oldest_version: Version,
-    /// The same for its next major release, if that has another interface.
-    pub oldest_of_next_major: Option<Version>,
+    pub next_major: Option<NextMajor>,
     pub how_to_upgrade: &'static str,
-    /// The settings that turn the plugin off: a file, the keys that lead to a value or a list in it, and that value as JSON.
-    pub switches: &'static [(&'static str, &'static [&'static str], &'static str)],
+    pub switches: &'static [Switch],
     /// `None` if the agent finds the plugin with no entry in its settings.
     pub list: Option<PluginList>,
     pub entrance: Option<Entrance>,
+}
+
+/// A setting that turns the plugin off: a file, the keys that lead to a value or a list in it, and that value as JSON.
+pub type Switch = (&'static str, &'static [&'static str], &'static str);
+
+/// The agent's next major release, where that has another interface and other settings.
+pub struct NextMajor {
+    pub oldest_version: Version,
+    /// The command by which it can be installed beside the earlier one.
+    pub command: &'static str,
+    pub switches: &'static [Switch],
 }
 
 /// A module in a folder that the agent searches by itself. It only exports one of the plugin's own.
@@ -113,6 +133,8 @@ pub struct StoredFlag {
 #[derive(Default)]
 pub struct Resumption {
     pub invocation: Invocation,
+    /// The major release that has the session, if the agent has several.
+    pub release: Option<u64>,
     pub arguments: Vec<String>,
     /// Variables to set, or with `None` to unset.
     pub variables: Vec<(String, Option<String>)>,
@@ -124,6 +146,8 @@ pub enum Invocation {
     /// Whatever the agent's name means to the shell.
     #[default]
     ByName,
+    /// Whatever this other name of the agent's means to the shell.
+    ByOtherName(String),
     /// The agent's name, or this command if the name means nothing.
     ByNameOr(Vec<String>),
     /// A command such as a checkout's script.

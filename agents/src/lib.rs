@@ -23,7 +23,7 @@ use pictl_protocol::instance::Instance;
 use serde::{Deserialize, Serialize};
 
 pub use self::driver::{
-    Driver, Entrance, Invocation, MANIFEST, Plugin, PluginList, Resumption, StoredFlag, version_of,
+    Driver, Entrance, Invocation, MANIFEST, NextMajor, Plugin, PluginList, Resumption, StoredFlag, Switch, version_of,
 };
 use self::flags::Flags;
 use self::sessions::SessionStore;

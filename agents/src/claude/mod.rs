@@ -76,7 +76,7 @@ impl Driver for Claude {
             folder: "skills/pictl",
             files: [with_runtime(pictl, &[("claude", &CODE)]), manifests.into()].concat(),
             oldest_version: Version::new(2, 1, 358),
-            oldest_of_next_major: None,
+            next_major: None,
             how_to_upgrade: "claude update",
             switches: &[
                 ("settings.json", &["disableAllHooks"], "true"),

@@ -80,7 +80,7 @@ impl Driver for Codex {
             folder: "pictl",
             files: files.into(),
             oldest_version: Version::new(0, 177, 3),
-            oldest_of_next_major: None,
+            next_major: None,
             how_to_upgrade: "codex update",
             switches: &[],
             list: None,

@@ -16,7 +16,8 @@ use semver::Version;
 
 use crate::About;
 use crate::driver::{
-    Driver, Entrance, Invocation, Plugin, PluginList, Resumption, StoredFlag, folder_named_by, version_of, with_runtime,
+    Driver, Entrance, Invocation, NextMajor, Plugin, PluginList, Resumption, StoredFlag, folder_named_by, version_of,
+    with_runtime,
 };
 use crate::flags::Flags;
 use crate::sessions::SessionStore;
@@ -55,6 +56,8 @@ const FLAGS: Flags = Flags {
 
 /// Release 2 has this command too, so it can be installed beside release 1.
 const COMMAND_OF_2: &str = "opencode2";
+/// With this, release 2 neither uses nor starts the server that its terminals share.
+const OWN_SERVER: &str = "--standalone";
 
 static NODE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../plugins/node");
 static CODE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../plugins/opencode");
@@ -73,13 +76,13 @@ impl Driver for OpenCode {
             folder: "pictl",
             files: with_runtime(pictl, &[("node", &NODE), ("opencode", &CODE), ("opencode2", &CODE_OF_2)]),
             oldest_version: Version::new(1, 19, 5),
-            oldest_of_next_major: Some(Version::new(2, 2, 5)),
+            next_major: Some(NextMajor {
+                oldest_version: Version::new(2, 2, 5),
+                command: COMMAND_OF_2,
+                switches: &[("cli.json", &["plugins"], "\"-pictl\"")],
+            }),
             how_to_upgrade: "opencode upgrade",
-            switches: &[
-                ("tui.jsonc", SWITCH, "false"),
-                ("tui.json", SWITCH, "false"),
-                ("cli.json", &["plugins"], "\"-pictl\""),
-            ],
+            switches: &[("tui.jsonc", SWITCH, "false"), ("tui.json", SWITCH, "false")],
             // OpenCode moves a user's keys and theme out of `opencode.json` only while there is no `tui.json`.
             list: Some(PluginList {
                 files: ["tui.jsonc", "tui.json"],
@@ -112,20 +115,34 @@ impl Driver for OpenCode {
 
     fn invocation_of(&self, release: u64) -> Invocation {
         let has_own_command = release == 2 && major_on_path() == Some(1) && version_of(COMMAND_OF_2.as_ref()).is_ok();
-        if has_own_command { Invocation::Exactly(vec![COMMAND_OF_2.into()]) } else { Invocation::ByName }
+        if has_own_command { Invocation::ByOtherName(COMMAND_OF_2.into()) } else { Invocation::ByName }
+    }
+
+    /// The server that terminals share may have been started outside the sandbox.
+    fn flag_for_sandbox(&self, limits: &[String], release: Option<u64>) -> Option<&'static str> {
+        (is_sandbox(limits) && release.max(major_on_path()) > Some(1)).then_some(OWN_SERVER)
+    }
+
+    /// As the shared server starts, it resumes every run that has not ended, wherever that ran before.
+    fn flag_beside(&self, entry: &RestoreEntry, other: &RestoreEntry) -> Option<&'static str> {
+        let is_resumed = is_of_2(other) && other.unfinished.is_some_and(|work| work.running);
+        self.flag_for_sandbox(&other.reach.as_ref().filter(|_| is_resumed)?.limits, Some(release_of(entry)))
     }
 
     fn resumption(&self, entry: &RestoreEntry) -> Option<anyhow::Result<Resumption>> {
-        Some(Resumption::by_id("--session", entry).map(|mut resumption| {
-            resumption.invocation = self.invocation_of(if is_of_2(entry) { 2 } else { 1 });
-            // The server that terminals share may have been started outside the sandbox since.
-            let is_sandboxed = entry.reach.iter().flat_map(|reach| &reach.limits).any(|limit| limit != "container");
-            if is_of_2(entry) && is_sandboxed && !entry.flags.iter().any(|flag| flag == "--standalone") {
-                resumption.arguments.push("--standalone".into());
-            }
-            resumption
-        }))
+        let release = release_of(entry);
+        let (invocation, release) = (self.invocation_of(release), Some(release));
+        Some(Resumption::by_id("--session", entry).map(|by_id| Resumption { invocation, release, ..by_id }))
     }
+}
+
+/// A container has the shared server inside it too.
+fn is_sandbox(limits: &[String]) -> bool {
+    limits.iter().any(|limit| limit != "container")
+}
+
+fn release_of(entry: &RestoreEntry) -> u64 {
+    if is_of_2(entry) { 2 } else { 1 }
 }
 
 fn is_of_2(entry: &RestoreEntry) -> bool {

@@ -67,7 +67,7 @@ impl Driver for Pi {
             folder: FOLDER,
             files: BUNDLE.map(|(name, text)| (name.into(), text.into())).into(),
             oldest_version: Version::new(1, 5, 0),
-            oldest_of_next_major: None,
+            next_major: None,
             how_to_upgrade: "npm install -g @earendil-works/pi-coding-agent",
             switches: &[],
             list: None,
@@ -102,7 +102,12 @@ impl Driver for Pi {
     fn resumption(&self, entry: &RestoreEntry) -> Option<anyhow::Result<Resumption>> {
         let is_usual = expand_tilde(USUAL_AGENT_DIR).is_ok_and(|usual| usual == Path::new(&entry.agent_dir));
         let variables = vec![("PI_CODING_AGENT_DIR".into(), Some(entry.agent_dir.clone()).filter(|_| !is_usual))];
-        Some(Ok(Resumption { invocation: invocation(entry), arguments: opening(&entry.session_file), variables }))
+        Some(Ok(Resumption {
+            invocation: invocation(entry),
+            arguments: opening(&entry.session_file),
+            variables,
+            release: None,
+        }))
     }
 }
 

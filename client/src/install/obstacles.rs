@@ -1,10 +1,10 @@
 //! What keeps an agent from loading a plugin that is installed: its release, its settings or its flags.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstNode, CstRootNode};
-use pictl_agents::Agent;
+use pictl_agents::{Agent, NextMajor, Switch};
 use semver::Version;
 
 use super::plugin::Installation;
@@ -62,16 +62,42 @@ pub fn in_release(Installation { agent, plugin, .. }: &Installation, release: &R
     if let Some(Err(obstacle)) = agent.about().launcher.map(|_| node(*agent)) {
         return Some(obstacle);
     }
-    let version = release.version.as_ref()?;
-    let oldest = plugin.oldest_of_next_major.as_ref().filter(|next| next.major == version.major);
-    let oldest = oldest.unwrap_or(&plugin.oldest_version);
-    let cause = format!("{version} at {} is too old; the plugin needs {oldest} or later", release.path.display());
-    (version < oldest).then(|| Obstacle { cause, fix: plugin.how_to_upgrade.into() })
+    let too_old = |Release { path, version }: &Release, oldest: &Version| {
+        let version = version.as_ref().filter(|version| *version < oldest)?;
+        let cause = format!("{version} at {} is too old; the plugin needs {oldest} or later", path.display());
+        Some(Obstacle { cause, fix: plugin.how_to_upgrade.into() })
+    };
+    match &plugin.next_major {
+        Some(next) if is_of(next, release) => too_old(release, &next.oldest_version),
+        next => too_old(release, &plugin.oldest_version).or_else(|| {
+            let next = next.as_ref()?;
+            let obstacle = too_old(&release_of(next.command).ok()??, &next.oldest_version)?;
+            Some(Obstacle { fix: format!("{} upgrade", next.command), ..obstacle })
+        }),
+    }
 }
 
-/// Only the user's own settings are read. A file that cannot be read turns nothing off.
-pub fn in_settings(Installation { plugin, settings_folder: folder, .. }: &Installation) -> Option<Obstacle> {
-    plugin.switches.iter().find_map(|&(file, keys, off)| {
+fn is_of(next: &NextMajor, release: &Release) -> bool {
+    release.version.as_ref().is_some_and(|version| version.major >= next.oldest_version.major)
+}
+
+/// Only the user's own settings are read, and only those of a release that they have.
+pub fn in_settings(Installation { agent, plugin, settings_folder: folder, .. }: &Installation) -> Option<Obstacle> {
+    let of_first = in_switches(folder, plugin.switches);
+    let Some(next) = &plugin.next_major else { return of_first };
+    let of_next = in_switches(folder, next.switches);
+    // To ask for the release takes a moment.
+    of_first.as_ref().or(of_next.as_ref())?;
+    match release(*agent).ok().flatten() {
+        Some(release) if is_of(next, &release) => of_next,
+        Some(Release { version: Some(_), .. }) if which::which(next.command).is_err() => of_first,
+        _ => of_first.or(of_next),
+    }
+}
+
+/// A file that cannot be read turns nothing off.
+fn in_switches(folder: &Path, switches: &[Switch]) -> Option<Obstacle> {
+    switches.iter().find_map(|&(file, keys, off)| {
         let path = folder.join(file);
         let text = String::from_utf8(users_file::read(&path).ok()??).ok()?;
         values_at(&text, keys)?.iter().any(|value| value.to_string() == off).then(|| Obstacle {

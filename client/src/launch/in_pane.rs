@@ -53,6 +53,7 @@ impl<'a> PaneStart<'a> {
             let name = start.checks.agent.name();
             let refusal =
                 format!("the agent that asked for this is in a sandbox, and your shell's `{name}` leads into none");
+            start.keep_within(&own.limits);
             start.checks.sandbox.get_or_insert(Sandbox { wrappers: own.wrappers, limits: own.limits, refusal });
         }
         let last_line = (String::new(), Stopwatch::start(), false);

@@ -51,6 +51,8 @@ pub struct Checks {
     pub folder: String,
     pub purpose: Purpose,
     pub invocation: Invocation,
+    /// The major release that has the saved session, if the agent has several.
+    pub release: Option<u64>,
     /// The sandbox that the agent must be in.
     pub sandbox: Option<Sandbox>,
     /// The id of the saved session that the agent is told to open.
@@ -94,10 +96,37 @@ impl Start {
             folder: folder.into(),
             purpose,
             invocation: Invocation::ByName,
+            release: None,
             sandbox: None,
             session: None,
         };
         Self { checks, arguments, variables: Variables::of_caller(), setup: None }
+    }
+
+    /// Gives the agent the flag that it needs to do all its work within these limits.
+    pub fn keep_within(&mut self, limits: &[String]) {
+        if let Some(flag) = self.checks.agent.driver().flag_for_sandbox(limits, self.checks.release) {
+            self.add_flag(flag);
+        }
+    }
+
+    /// Returns false if it has that flag already.
+    pub fn add_flag(&mut self, flag: &str) -> bool {
+        let is_new = !self.arguments.iter().any(|argument| argument == flag);
+        if is_new {
+            self.arguments.insert(0, flag.into());
+        }
+        is_new
+    }
+}
+
+impl Checks {
+    /// What the user would type to start the agent.
+    pub fn command_name(&self) -> &str {
+        match &self.invocation {
+            Invocation::ByOtherName(name) => name,
+            _ => self.agent.name(),
+        }
     }
 }
 

@@ -139,7 +139,7 @@ fn start_of(session: &SavedSession, known: TaskSession, options: &[String]) -> a
         Start::new(agent, &folder.to_string_lossy(), Purpose::Plain, arguments)
     };
     start.checks.expect_session(&id);
-    start.checks.sandbox = task::sandbox_of(&named, &start);
+    task::keep_in_sandbox(&named, &mut start);
     Ok(start)
 }
 

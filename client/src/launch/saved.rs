@@ -29,12 +29,14 @@ impl Checks {
         let found = self.agent.about().makes_missing_session_since.map(|_| find(self.agent, id));
         if let Some(release) = found.and_then(|found| found.ok()?.release) {
             self.invocation = self.agent.driver().invocation_of(release);
+            self.release = Some(release);
         }
         self.session = Some(id.into());
     }
 }
 
-pub(super) fn check(Checks { agent, session, purpose, folder, .. }: &Checks, command: &Command) -> anyhow::Result<()> {
+pub(super) fn check(checks: &Checks, command: &Command) -> anyhow::Result<()> {
+    let Checks { agent, session, purpose, folder, .. } = checks;
     let (about, kind) = (agent.about(), agent.kind());
     // To take a restore entry tells whether its session is open.
     let is_restore = matches!(purpose, Purpose::Restore(_));
@@ -42,7 +44,7 @@ pub(super) fn check(Checks { agent, session, purpose, folder, .. }: &Checks, com
     let Some(id) = session.as_deref().filter(|_| is_needed) else { return Ok(()) };
     let program = match command {
         Command::Program(argv) => &argv[0],
-        Command::Defined(_) => about.name,
+        Command::Defined(_) => checks.command_name(),
     };
     let version = || version_of(program.as_ref()).ok().flatten();
     let found = match find(*agent, id) {

@@ -185,7 +185,7 @@ impl Script<'_> {
     /// Runs the last step, and the agent. That step replaces itself with the agent, unless only the shell can run it.
     fn run(&self) -> anyhow::Result<String> {
         let Self { language, start, request, .. } = self;
-        let name = start.checks.agent.name();
+        let name = start.checks.command_name();
         let checks = serde_json::to_string(&start.checks)?;
         let watched = request.watched.iter().map(|path| format!("--watched={}", path.display()));
         let options: Vec<_> = [checks].into_iter().chain(watched).collect();

@@ -129,7 +129,7 @@ impl Reported {
 
 impl Last {
     fn program(&self) -> Vec<String> {
-        let name = self.checks.agent.name();
+        let name = self.checks.command_name();
         match &self.checks.invocation {
             Invocation::Exactly(command) => command.clone(),
             Invocation::ByNameOr(command) if which::which(name).is_err() => command.clone(),

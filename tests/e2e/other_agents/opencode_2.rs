@@ -1,6 +1,7 @@
 //! What only OpenCode 2 has: a server that its terminals share, tabs, and users who come from OpenCode 1.
 
 use std::fs;
+use std::path::PathBuf;
 
 use super::*;
 use crate::restore::{shut_down, use_shell};
@@ -96,7 +97,7 @@ fn a_change_of_plugins_and_of_tab(sandbox: &Sandbox, agent: &Agent) {
     let elsewhere = agent.wait_row("no session", |row| row["session_id"].is_null());
     assert_eq!((&elsewhere["id"], state(&elsewhere).as_str()), (&row["id"], "running/tool"));
     sandbox.end_hold("tab");
-    sandbox.answer("two", &sandbox.wait_question("two", "Allow"), &["yes"]).success();
+    sandbox.answer("two", &sandbox.wait_question("two", "In the session"), &["yes"]).success();
     agent.wait_detail("finished", "tab done");
     assert_fails(&agent.pictl("close", &[]), 4, "it has an unsent draft");
 }
@@ -171,27 +172,119 @@ fn opencode_2_takes_over_the_plugin_the_settings_and_a_session_of_opencode_1() {
 #[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
 fn opencode_2_comes_back_in_its_sandbox_though_a_server_runs_outside() {
     offline(|| {
-        let sandbox = Sandbox::bare();
+        let sandbox = with_repository();
         sandbox.set_up_agent(KIND);
-        sandbox.script("bin/boxed", r#"unshare -rm sh -ec 'mount --bind -o ro ~/precious ~/precious; "$@"' sh "$@""#);
-        use_shell(&sandbox, "bash", "alias opencode='boxed opencode'");
-        let written = sandbox.folder("precious").join("written");
-        sandbox.tmux().window("work").run("boxed opencode");
+        let written = make_box(&sandbox);
+        // Release 2 is installed beside release 1.
+        fs::rename(sandbox.path("bin/opencode"), sandbox.path("bin/opencode2")).unwrap();
+        sandbox.script("bin/opencode", "echo 1.19.5");
+        use_shell(&sandbox, "bash", "PS1='$ '; alias opencode2='boxed opencode2'");
+        let window = sandbox.tmux().window("work");
+        window.run("cd ~/app && git worktree add -qb fix ../fix && cd ../fix && boxed opencode2");
         let boxed = sandbox.agent_of(KIND, &sandbox.wait_row("its row", |row| state(row) == "waiting/editor"));
         boxed.pictl("send", &["--wait", "hello"]).success();
         wait_entry_at_rest(&sandbox);
         shut_down(&sandbox, &sandbox.tmux(), &[]);
         wait_gone(boxed.pid);
         signal(sandbox.opencode_server(), Signal::KILL);
-        sandbox.run(sandbox.command(sandbox.path("bin/opencode")).args(["service", "start"])).success();
+        sandbox.run(sandbox.command(sandbox.path("bin/opencode2")).args(["service", "start"])).success();
+        let cannot_write = |prompt: &str| {
+            let agent = sandbox.agent_of(KIND, &sandbox.wait_row("its session", |row| row["session_id"].is_string()));
+            sandbox.model().on(prompt, [KIND.shell(&format!("echo >{}", written.display())), Reply::text("tried")]);
+            assert_eq!(agent.pictl("send", &["--wait", prompt]).success().stdout, "tried\n");
+            assert!(!written.exists() && sandbox.model().last_turn().body.to_string().contains("Read-only"));
+            agent.pictl("close", &[]).success();
+            sandbox.wait_rows(0);
+        };
 
         sandbox.pictl(["restore"]).success();
+        cannot_write("restored-task");
+
+        sandbox.tmux().window("again").run("cd ~/app; pictl resume fix");
+        cannot_write("resumed-task");
+    });
+}
+
+/// Makes the command `boxed`, and returns a file that cannot be written under it.
+fn make_box(sandbox: &Sandbox) -> PathBuf {
+    sandbox.script("bin/boxed", r#"unshare -rm sh -ec 'mount --bind -o ro ~/precious ~/precious; "$@"' sh "$@""#);
+    sandbox.folder("precious").join("written")
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
+fn opencode_2_starts_no_server_that_would_go_on_with_a_run_from_a_sandbox() {
+    offline(|| {
+        let sandbox = Sandbox::bare();
+        sandbox.set_up_agent(KIND);
+        let written = make_box(&sandbox);
+        use_shell(&sandbox, "bash", "");
+        let plain = sandbox.launch_agent(KIND, &sandbox.tmux().window("plain"), &[]);
+        plain.wait_ready();
+        plain.pictl("send", &["--wait", "hello"]).success();
+        wait_entry_at_rest(&sandbox);
+        sandbox.tmux().window("work").run("boxed opencode --standalone");
+        let boxed = sandbox.agent_of(KIND, &sandbox.wait_row("its row", |row| state(row) == "waiting/editor"));
+        sandbox.model().on("long-task", [KIND.shell("hold long")]);
+        sandbox.model().on("server restarted", [KIND.shell(&format!("echo >{}", written.display()))]);
+        boxed.pictl("send", &["long-task"]).success();
+        boxed.wait_detail("running/tool", "hold long");
+        let is_at_work = |all: &Vec<Value>| all.iter().any(|entry| entry["unfinished"]["running"] == true);
+        wait_until("its entry", || sandbox.restore_entries(), is_at_work);
+        shut_down(&sandbox, &sandbox.tmux(), &[]);
+        let server = sandbox.opencode_server();
+        signal(server, Signal::KILL);
+        [plain.pid, boxed.pid, server].into_iter().for_each(wait_gone);
+
+        let said = sandbox.pictl(["restore"]).stderr;
 
         let restored = sandbox.agent_of(KIND, &sandbox.wait_row("its session", |row| row["session_id"].is_string()));
-        sandbox.model().on("write-task", [KIND.shell(&format!("echo >{}", written.display()))]);
-        restored.pictl("send", &["--wait", "write-task"]).success();
-        assert!(!written.exists() && sandbox.model().last_turn().body.to_string().contains("Read-only"));
-        restored.pictl("close", &[]).success();
+        restored.pictl("send", &["--wait", "hello again"]).success();
+        assert!(!written.exists() && sandbox.opencode_server() == server);
+        assert!(said.contains("gets --standalone"), "{said}");
+
+        // This is what it has been kept from.
+        sandbox.run(sandbox.command(sandbox.path("bin/opencode")).args(["service", "start"])).success();
+        wait_until("the run to go on outside", || written.exists(), |exists| *exists);
+    });
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
+fn opencode_2_is_held_if_it_now_accepts_all_and_leaves_another_terminals_run_alone() {
+    offline(|| {
+        let sandbox = Sandbox::bare();
+        sandbox.set_up_agent(KIND);
+        use_shell(&sandbox, "bash", "PS1='$ '");
+        let old = sandbox.launch_agent(KIND, &sandbox.tmux().window("work"), &[]);
+        old.wait_ready();
+        old.pictl("send", &["--wait", "hello"]).success();
+        wait_entry_at_rest(&sandbox);
+        shut_down(&sandbox, &sandbox.tmux(), &[]);
+        wait_gone(old.pid);
+        sandbox.write("home/.config/opencode/cli.json", r#"{"session": {"permissions": "autoaccept"}}"#);
+
+        let said = sandbox.pictl(["restore"]).stdout;
+
+        assert!(said.contains("it has another setting for permission requests"), "{said}");
+        let row = sandbox.wait_row("its session", |row| row["held"] == true);
+        let held = sandbox.agent_of(KIND, &row);
+        let other = sandbox.launch_agent(KIND, &sandbox.tmux().window("other"), &[]);
+        other.wait_ready();
+        sandbox.model().on("others-task", [KIND.shell("hold other"), Reply::text("other done")]);
+        other.submit("others-task");
+        let theirs = other.wait_detail("running/tool", "hold other");
+        other.pane.press(&["C-x", "n"]);
+        assert_eq!(state(&other.wait_row("no session", |row| row["session_id"].is_null())), "running/tool");
+
+        for shown in [&theirs, &row] {
+            held.pane.press(&["M-Down"]);
+            held.wait_row("the next tab", |row| row["session_id"] == shown["session_id"]);
+        }
+        held.pictl("close", &["--force"]).success();
+
+        sandbox.end_hold("other");
+        other.wait_detail("finished", "other done");
     });
 }
 

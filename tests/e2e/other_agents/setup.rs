@@ -180,6 +180,22 @@ fn an_agent_that_will_not_load_the_plugin_is_a_failure_of_setup_and_of_doctor() 
 }
 
 #[test]
+fn each_release_of_opencode_is_checked_by_its_own_settings_and_command() {
+    let set_up = |sandbox: &Sandbox| sandbox.pictl(["setup", "--agent", "opencode"]);
+    let second = with_releases("", "opencode v2.2.5");
+    second.write("home/.config/opencode/tui.json", r#"{"plugin_enabled": {"pictl": false}}"#);
+    set_up(&second).success();
+
+    let first = with_releases("", "1.19.5");
+    first.write("home/.config/opencode/cli.json", r#"{"plugins": ["-pictl"]}"#);
+    set_up(&first).success();
+    for (version, cause) in [("2.2.5", "-pictl"), ("2.1.4", "opencode2 is too old")] {
+        first.script("bin/opencode2", &format!("echo opencode v{version}"));
+        assert_fails(&set_up(&first), 1, cause);
+    }
+}
+
+#[test]
 fn broken_settings_and_someone_elses_folder_are_refused_and_left_alone() {
     let sandbox = Sandbox::bare();
     sandbox.write("home/.config/opencode/tui.json", "{\"theme\": ");

@@ -58,19 +58,22 @@ pub fn start_of(task: &StoredTask, place: &Place, options: &[String]) -> anyhow:
     if let Some(session) = saved {
         start.checks.expect_session(&session.id);
     }
-    start.checks.sandbox = latest.and_then(|session| sandbox_of(session, &start));
+    if let Some(session) = latest {
+        keep_in_sandbox(session, &mut start);
+    }
     Ok(Start { setup: place.setup.clone(), ..start })
 }
 
-/// The sandbox that `start` has to enter, if the conversation had one.
-pub fn sandbox_of(session: &TaskSession, start: &Start) -> Option<Sandbox> {
-    let (name, folder, arguments) = (start.checks.agent.name(), &start.checks.folder, shell_line(&start.arguments));
-    (!session.limits.is_empty()).then(|| Sandbox {
+/// Makes `start` enter the sandbox that the conversation had, if any, and do all its work there.
+pub fn keep_in_sandbox(session: &TaskSession, start: &mut Start) {
+    start.keep_within(&session.limits);
+    let (name, folder, arguments) = (start.checks.command_name(), &start.checks.folder, shell_line(&start.arguments));
+    start.checks.sandbox = (!session.limits.is_empty()).then(|| Sandbox {
         wrappers: session.wrappers.clone(),
         limits: session.limits.clone(),
         refusal: format!(
             "its agent was in a sandbox, and `{name}` here leads into none. \
             In {folder}, start it in yours with: {name} {arguments}"
         ),
-    })
+    });
 }
