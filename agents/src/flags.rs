@@ -51,7 +51,7 @@ impl Flags {
         let mut sorted = Sorted::default();
         let mut words = arguments.iter().take_while(|word| *word != "--").cloned().peekable();
         while let Some(word) = words.next() {
-            let name = word.split('=').next().unwrap_or_default().to_owned();
+            let name = self.name_in(&word).to_owned();
             let is_in = |names: &str| is_among(&name, names);
             let has_attached_value = name != word;
             let mut flag = vec![word];
@@ -83,7 +83,7 @@ impl Flags {
     pub fn with_present(&self, mut flags: Vec<Vec<String>>, choices: &BTreeMap<String, String>) -> Vec<String> {
         for (names, choice) in [(self.for_mode, "mode"), (self.for_model, "model")] {
             let (Some(value), Some(name)) = (choices.get(choice), names.split_whitespace().next()) else { continue };
-            flags.retain(|flag| !is_among(flag[0].split('=').next().unwrap_or_default(), names));
+            flags.retain(|flag| !is_among(self.name_in(&flag[0]), names));
             flags.extend(Some(vec![name.into(), value.clone()]).filter(|flag| !skips_permissions(flag)));
         }
         flags.concat()
@@ -92,6 +92,13 @@ impl Flags {
     /// Whether an agent that lacks this flag reaches no further than one that has it.
     pub fn only_loosens(&self, name: &str) -> bool {
         is_among(name, self.loosening)
+    }
+
+    /// A short flag may have its value attached with no `=`, as in `-sread-only`.
+    fn name_in<'a>(&self, word: &'a str) -> &'a str {
+        let is_known =
+            |short: &&str| [self.with_value, self.with_prose, self.spent].iter().any(|it| is_among(short, it));
+        word.get(..2).filter(is_known).unwrap_or_else(|| word.split('=').next().unwrap_or_default())
     }
 
     fn may_hold_keys(&self, name: &str, flag: &[String]) -> bool {
@@ -162,6 +169,11 @@ mod tests {
         };
         assert_eq!(present("plan"), "--permission-mode plan --model haiku");
         assert_eq!(present("bypassPermissions"), "--model haiku");
+    }
+
+    #[test]
+    fn a_short_flag_is_the_same_with_its_value_attached() {
+        assert_eq!(sorted(Agent::Codex, "-cmcp_servers.db.enabled=false|-sread-only|-mm2|-é"), ["-mm2", "-c", ""]);
     }
 
     #[test]

@@ -8,13 +8,15 @@ export interface Message {
   method?: string;
   params?: unknown;
   result?: unknown;
-  error?: { message: string };
+  error?: { code?: number; message: string };
 }
 
 export interface Thread {
   id: string;
   parentThreadId: string | null;
-  /** Codex saves no such thread. It is a side conversation, or one in which a title is made. */
+  forkedFromId?: string | null;
+  threadSource?: string | null;
+  /** Codex saves no such thread. It is one in which a title is made, or with `--remote` a side conversation. */
   ephemeral: boolean;
   path: string | null;
   name: string | null;

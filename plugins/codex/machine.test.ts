@@ -6,13 +6,13 @@ import type { Event } from "./api.d.ts";
 import { activityOf, INITIAL_STATE, nextState, type StatusEvent } from "./machine.ts";
 
 const EXPECTED: Record<string, string> = {
-  "api-error": "editor generating error",
-  "api-retry": "editor generating finished",
-  "esc-generating": "editor generating cancelled",
-  "permission-approved": "editor generating tool dialog tool generating finished",
-  "permission-denied": "editor generating tool dialog tool generating cancelled",
-  plan: "editor generating finished",
-  "question-answered": "editor generating dialog generating finished",
+  "api-error": "editor running generating error",
+  "api-retry": "editor running generating finished",
+  "esc-generating": "editor running generating cancelled",
+  "permission-approved": "editor running generating tool dialog tool generating finished",
+  "permission-denied": "editor running generating tool dialog tool generating cancelled",
+  plan: "editor running generating finished",
+  "question-answered": "editor running generating dialog generating finished",
 };
 
 function event(method: string, params: object = {}, threadId = "main"): StatusEvent {
@@ -59,19 +59,20 @@ test("a retry says why it takes long, and a plan that it is one", () => {
 test("a run lasts while its subagent works, whose approval is left to the pane", () => {
   const asks = event("item/commandExecution/requestApproval", { command: "rm x" }, "child");
   const activities = replay([begin(), begin("child"), end(), asks, end("child")]);
-  assert.equal(statusWords(activities), "editor generating dialog finished");
+  assert.equal(statusWords(activities), "editor running generating dialog finished");
   const { dialog, subagents, lastRun } = activities.at(-2) ?? {};
   assert.deepEqual([dialog?.question.kind, subagents, lastRun], ["in_pane", 1, undefined]);
 });
 
-test("a !command and a compaction are no runs", () => {
+test("a !command and a compaction are no runs, and so release no hold", () => {
   const turnOf = (item: object) =>
     replay([begin(), event("item/started", { item }), event("item/completed", { item }), end()]);
   assert.equal(details(turnOf(command("userShell")))[2], "! npm start");
   assert.equal(turnOf(command("userShell")).at(-1)?.lastRun, undefined);
+  assert(turnOf(command("userShell")).every(({ work }) => work?.kind !== "model"));
   assert.equal(
     statusWords(turnOf({ type: "contextCompaction" })),
-    "editor generating compacting running editor",
+    "editor running compacting running editor",
   );
 });
 
@@ -93,6 +94,6 @@ test("a thread that was left says that it waits, until its status changes", () =
   const active = event("thread/status/changed", { status: { type: "active" } });
   const waits = event("waiting", { flags: ["waitingOnApproval"] });
   const activities = replay([active, event("shown", {}, "other"), waits, active, end()]);
-  assert.equal(statusWords(activities), "editor generating dialog generating finished");
+  assert.equal(statusWords(activities), "editor running generating dialog generating finished");
   assert.equal(details(activities)[3], "A thread that is not on the screen waits for an approval");
 });

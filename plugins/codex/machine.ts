@@ -149,7 +149,7 @@ function afterTurn(state: StatusState, threadId: string, run: Run, turn: Turn) {
   const { text = "", isPlan } = run.reply ?? turn.items.reduce(replyAfter, undefined) ?? {};
   const error = turn.error && outcome === "error" ? errorText(turn.error) : undefined;
   const remark = isPlan ? "plan proposed" : undefined;
-  return { ...rest, ending: { outcome, text, error, remark } };
+  return { ...rest, ending: { session: threadId, outcome, text, error, remark } };
 }
 
 /** Words that follow a plan do not take its place. */
@@ -204,7 +204,8 @@ function workOf({ runs, shown }: StatusState): Work | undefined {
     return { kind: "other", tools, command: scriptOf(own.command) };
   }
   const isCompacting = run.items.some(({ type }) => type === "contextCompaction");
-  const kind = run.isAside ? "other" : "model";
+  // A turn's first item tells whether it is the model's. One that is off the screen may tell nothing.
+  const kind = (run.isAside ?? runs.has(shown ?? "")) ? "other" : "model";
   const delay = run.retry && `retrying: ${run.retry}`;
   return { kind: isCompacting ? "compaction" : kind, tools, delay, text: run.unfinishedText };
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { Request } from "./api.d.ts";
+import type { Item, Request } from "./api.d.ts";
 import { answerTo, dialogOf } from "./requests.ts";
 
 function approval(params: object): Request {
@@ -44,4 +44,18 @@ test("a secret, and input for a running command, are answered only in the pane",
   for (const request of [secret, approval({ kind: "writeStdin", command: "y" })]) {
     assert.equal(dialogOf(request, []).question.kind, "in_pane");
   }
+});
+
+test("an MCP approval is taken for a call's only if it has that call's tool and arguments", () => {
+  const _meta = { codex_approval_kind: "mcp_tool_call", tool_params: { table: "users" } };
+  const message = 'Allow the db MCP server to run tool "wipe"?';
+  const params = { threadId: "a", turnId: "t", serverName: "db", message, _meta };
+  const request: Request = { id: 0, method: "mcpServer/elicitation/request", params };
+  const call = (tool: string, table: string): Item => {
+    return { id: tool + table, type: "mcpToolCall", server: "db", tool, arguments: { table } };
+  };
+  const others = [call("list", "users"), call("wipe", "logs")];
+  for (const other of others) assert.equal(dialogOf(request, [other]).question.kind, "in_pane");
+  const { commands } = dialogOf(request, [...others, call("wipe", "users")]).question;
+  assert.deepEqual(commands, ["db.wipe: table: users"]);
 });

@@ -1,5 +1,6 @@
 // What Codex asks a person, as a dialog, and each answer as Codex takes it. It is pure.
 
+import { isDeepStrictEqual } from "node:util";
 import {
   choiceDialog,
   onlyInPane,
@@ -8,7 +9,14 @@ import {
   type Dialog,
 } from "../runtime/status/dialogs.ts";
 import type { Decision } from "../runtime/writer/adapter.ts";
-import type { CommandApproval, CommandDecision, FileChange, Item, Request } from "./api.d.ts";
+import type {
+  CommandApproval,
+  CommandDecision,
+  Elicitation,
+  FileChange,
+  Item,
+  Request,
+} from "./api.d.ts";
 import { callOf, EDIT, scriptOf, SHELL } from "./items.ts";
 
 /** Each server counts its requests from 0, so that number alone would name another question after a restore. */
@@ -43,9 +51,9 @@ export function dialogOf(request: Request, underWay: Item[]): Dialog {
     case "mcpServer/elicitation/request": {
       const { serverName, message, title, _meta } = params;
       const text = `${serverName}: ${message ?? title ?? "a question"}`;
-      // The request does not name its call.
-      const calls = underWay.filter((it) => it.type === "mcpToolCall" && it.server === serverName);
-      const call = calls.length === 1 && calls[0] && callOf(calls[0]);
+      // The request does not name its call's item, which a late subscriber may have missed.
+      const item = underWay.find((it) => it.type === "mcpToolCall" && isAbout(params, it));
+      const call = item && callOf(item);
       const isApproval = _meta?.codex_approval_kind === "mcp_tool_call";
       return isApproval && call ? permissionDialog(id, call) : plainDialog(id, text);
     }
@@ -61,6 +69,14 @@ export function answerTo({ method, params }: Request, decision: Decision): objec
   if (decision !== "always") return { decision: once };
   const isCommand = method === "item/commandExecution/requestApproval";
   return { decision: isCommand ? lastingDecision(params)?.decision : "acceptForSession" };
+}
+
+function isAbout(request: Elicitation, call: Extract<Item, { type: "mcpToolCall" }>): boolean {
+  const isItsTool =
+    request.serverName === call.server && request.message?.includes(`"${call.tool}"`);
+  return (
+    Boolean(isItsTool) && isDeepStrictEqual(request._meta?.tool_params ?? {}, call.arguments ?? {})
+  );
 }
 
 function commandDialog(id: string, params: CommandApproval): Dialog {

@@ -1,6 +1,6 @@
 // JSON-RPC with one of Codex's app-servers, over a connection that may be the terminal's own.
 
-import { RpcError } from "../runtime/errors.ts";
+import { isRpcError, RpcError } from "../runtime/errors.ts";
 import type { Clock } from "../runtime/host.ts";
 import type { Message, RequestId } from "./api.d.ts";
 
@@ -78,4 +78,10 @@ export class Server {
     const isHung = now - (this.#askedAt ?? now) > HUNG_AFTER_MS;
     return isHung ? "its server has stopped responding" : undefined;
   }
+}
+
+/** For a `catch`: a refusal is an answer, and silence is none. */
+export function ifRefused(error: unknown): undefined {
+  if (!(isRpcError(error) && error.kind === "refused")) throw error;
+  return undefined;
 }

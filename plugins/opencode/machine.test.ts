@@ -82,7 +82,13 @@ test("a prompt that fails before its session is busy is a failed run", () => {
     { type: "shown", sessionID: "a" },
     { type: "session.error", properties: { sessionID: "a", error } },
   ]);
-  assert.deepEqual(failed?.lastRun, { n: 1, outcome: "error", text: "", error: "no such model" });
+  assert.deepEqual(failed?.lastRun, {
+    n: 1,
+    session: "a",
+    outcome: "error",
+    text: "",
+    error: "no such model",
+  });
 });
 
 const SESSION: StatusEvent[] = [{ type: "shown", sessionID: "a" }, status("busy")];

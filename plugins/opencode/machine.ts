@@ -183,7 +183,7 @@ function afterRun(state: StatusState, id: string, run: Run): Partial<StatusState
   const outcome = outcomeOf(run);
   const error = outcome === "error" ? (failure?.data?.message ?? failure?.name) : undefined;
   return {
-    lastRun: { n: (lastRun?.n ?? 0) + 1, outcome, text: reply?.text ?? "", error },
+    lastRun: { n: (lastRun?.n ?? 0) + 1, session: id, outcome, text: reply?.text ?? "", error },
     isFresh: false,
   };
 }

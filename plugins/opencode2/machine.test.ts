@@ -48,7 +48,9 @@ test("a permission has its whole call, and says how far always goes", () => {
 
 test("a run with a background subagent ends once, with the answer to its result", () => {
   const runs = replay(trace("background-subagent")).map(({ lastRun }) => lastRun);
-  assert.deepEqual(runs.find(Boolean), { n: 1, outcome: "completed", text: "all done" });
+  const { n, outcome, text, session } = runs.find(Boolean) ?? {};
+  assert.deepEqual([n, outcome, text], [1, "completed", "all done"]);
+  assert.equal(session, "ses_d2efc7375ffeGXD0YmhOF6gw5g");
 });
 
 test("a session that has left the screen counts until its run ends, and no longer", () => {

@@ -157,7 +157,7 @@ function afterLook(before: StatusState, seen: Seen): StatusState {
     if (goesOn && run.end?.outcome === "completed") {
       runs.set(id, { ...run, isNew: false, awaitsSubagent: true, dueSince });
     } else if (!run.isOnlyCompaction || end.outcome === "error") {
-      state.lastRun = { n: (state.lastRun?.n ?? 0) + 1, text, ...end };
+      state.lastRun = { n: (state.lastRun?.n ?? 0) + 1, session: id, text, ...end };
       state.isFresh = false;
     }
   }

@@ -2929,6 +2929,10 @@ export interface RestoreEntry {
    */
   instance: string;
   /**
+   * A person gave that name. Pi's own file tells that, so a Pi leaves this out.
+   */
+  is_named?: boolean;
+  /**
    * What `pictl new` did for it.
    */
   launch?: Launch1 | null;
@@ -3121,6 +3125,10 @@ export interface Handover {
    * The flags that nobody could be asked about, each as its arguments. They stay in the entry.
    */
   left_out: string[][];
+  /**
+   * The name that a person gave its session. Some agents do not tell that from a title of their own.
+   */
+  name?: string | null;
   /**
    * What the interrupted agent could reach. If the new one differs, it takes no turn until a person agrees.
    */
@@ -5410,6 +5418,10 @@ export interface Restorable {
    * Names one agent for as long as its process lives. Opaque.
    */
   instance: string;
+  /**
+   * A person gave that name. Pi's own file tells that, so a Pi leaves this out.
+   */
+  is_named?: boolean;
   /**
    * Names the entry.
    */

@@ -42,6 +42,9 @@ pub struct RestoreEntry {
     pub cwd: String,
     /// The session's name, or label.
     pub name: Option<String>,
+    /// A person gave that name. Pi's own file tells that, so a Pi leaves this out.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_named: bool,
     /// Pi's agent directory.
     pub agent_dir: String,
     /// The session directory that the environment named.
@@ -204,6 +207,9 @@ pub struct FlagAnswer {
 pub struct Handover {
     /// The agent that was interrupted.
     pub from: InstanceId,
+    /// The name that a person gave its session. Some agents do not tell that from a title of their own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
     /// The agent's pane, which stays in the entry until the new one is known.
     pub tmux: Option<TmuxPlace>,
     /// The flags that nobody could be asked about, each as its arguments. They stay in the entry.

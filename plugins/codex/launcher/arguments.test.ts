@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { shareOut } from "./arguments.ts";
+import { narrowerThan, shareOut } from "./arguments.ts";
 
 function shared(line: string) {
   const { terminal, server, onResume } = shareOut(line.split(" "), "/app");
@@ -24,5 +24,15 @@ test("the permissions of a conversation that is resumed go with its request", ()
       narrow,
     ]);
   }
+  const [terminal, , onResume] = shared('-c sandbox_mode="read-only" resume 1');
+  assert.deepEqual([terminal, onResume], ["--cd=/app resume 1", { sandbox: "read-only" }]);
   assert.deepEqual(shared("-m resume -s read-only")[2], {});
+});
+
+test("a later conversation gets a flag's permission only where that allows less", () => {
+  const given = { sandbox: "workspace-write", approvalPolicy: "never" };
+  const asking = (sandbox?: string) =>
+    narrowerThan({ sandbox, approvalPolicy: "untrusted" }, given);
+  assert.deepEqual(asking("danger-full-access"), { sandbox: "workspace-write" });
+  assert.deepEqual([asking("read-only"), asking()], [{}, {}]);
 });

@@ -13,13 +13,22 @@ const OPTIONS = {
   image: { type: "string", short: "i" },
 } as const;
 const FOR_SERVER_TOO = ["config", "enable", "disable"];
+const SETTING = /^(sandbox_mode|approval_policy) *= *["']?([\w-]+)["']?$/;
 const UNRESTRICTED = { sandbox: "danger-full-access", approvalPolicy: "never" };
+
+/** From the narrowest to the widest. */
+const ORDERS = {
+  sandbox: ["read-only", "workspace-write", "danger-full-access"],
+  approvalPolicy: ["untrusted", "on-request", "never"],
+};
+
+export type Permissions = Partial<Record<keyof typeof ORDERS, string>>;
 
 export interface Shares {
   terminal: string[];
   server: string[];
   /** The permissions for the conversation that is resumed. A terminal with `--remote` would refuse their flags. */
-  onResume: { sandbox?: string; approvalPolicy?: string };
+  onResume: Permissions;
 }
 
 export function shareOut(args: string[], folder: string): Shares {
@@ -48,9 +57,19 @@ export function shareOut(args: string[], folder: string): Shares {
   return shares;
 }
 
-function permissionsOf(name: string, value: string): Shares["onResume"] | undefined {
-  if (name === "sandbox") return { sandbox: value };
-  if (name === "ask-for-approval") return { approvalPolicy: value };
+/** Those of `given` that allow less than the terminal has `asked` for. */
+export function narrowerThan(asked: Permissions, given: Permissions): Permissions {
+  const narrower = Object.entries(given).filter(([key, value]) => {
+    const order = ORDERS[key as keyof Permissions];
+    return order.indexOf(value) < order.indexOf(asked[key as keyof Permissions] ?? "");
+  });
+  return Object.fromEntries(narrower);
+}
+
+function permissionsOf(name: string, value: string): Permissions | undefined {
+  const [, key = name, word = value] = (name === "config" && SETTING.exec(value)) || [];
+  if (key === "sandbox" || key === "sandbox_mode") return { sandbox: word };
+  if (key === "ask-for-approval" || key === "approval_policy") return { approvalPolicy: word };
   const liftsAll = name === "yolo" || name === "dangerously-bypass-approvals-and-sandbox";
   return liftsAll ? UNRESTRICTED : undefined;
 }

@@ -12,7 +12,7 @@ import type { AgentState } from "../../runtime/writer/adapter.ts";
 import { startWriter, type Writer } from "../../runtime/writer/writer.ts";
 import type { Event } from "../api.d.ts";
 import { controlsOf } from "../controls.ts";
-import { Server } from "../server.ts";
+import { ifRefused, Server } from "../server.ts";
 import { Threads } from "../threads.ts";
 import { shareOut } from "./arguments.ts";
 import { draftOn } from "./draft.ts";
@@ -39,7 +39,7 @@ export async function launch(args: string[], mainCheckout = ""): Promise<never> 
     async beforeResume(relay, threadId) {
       if (main || !isRestored) return;
       main = relay;
-      await pauseGoal(server, threadId).catch(swallow("goal"));
+      await pauseGoal(server, threadId);
     },
     onOpened(relay, opened, method) {
       const { id, ephemeral, parentThreadId } = opened.thread;
@@ -124,8 +124,9 @@ async function listen() {
 /** Codex would go on with a goal as soon as it has resumed, before anyone has seen whether it reaches further. */
 async function pauseGoal(server: Server, threadId: string): Promise<void> {
   type Found = { goal: { status: string } | null };
-  const { goal } = await server.request<Found>("thread/goal/get", { threadId });
-  if (goal?.status !== "active") return;
+  // It refuses this where goals are turned off.
+  const found = await server.request<Found>("thread/goal/get", { threadId }).catch(ifRefused);
+  if (found?.goal?.status !== "active") return;
   await server.request("thread/goal/set", { threadId, status: "paused" });
 }
 

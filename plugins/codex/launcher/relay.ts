@@ -6,11 +6,13 @@ import { spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import type { WebSocket } from "ws";
 import { attempt, inBackground } from "../../runtime/error-log.ts";
+import { messageOf } from "../../runtime/errors.ts";
 import { parseJson } from "../../runtime/text/json.ts";
 import type { Message, Opened, RequestId } from "../api.d.ts";
-import type { Shares } from "./arguments.ts";
+import { narrowerThan, type Permissions, type Shares } from "./arguments.ts";
 
 const OPENING = ["thread/start", "thread/resume", "thread/fork"];
+const INTERNAL_ERROR = -32603;
 const SHUTDOWN_MS = 3000;
 const KEPT_ERROR_LENGTH = 2000;
 
@@ -21,7 +23,7 @@ interface Setting extends Omit<Shares, "terminal"> {
 }
 
 export interface Watcher {
-  /** The terminal is about to resume a thread, and does so once this has resolved. */
+  /** The terminal is about to resume a thread, and does so only once this has resolved. */
   beforeResume(relay: Relay, threadId: string): Promise<void>;
   /** The terminal has opened a thread, with the request `method`. */
   onOpened(relay: Relay, opened: Opened, method: string): void;
@@ -39,7 +41,8 @@ export class Relay {
   readonly #opening = new Map<RequestId | undefined, string>();
   readonly #ended: Promise<void>;
   readonly #mainCheckout: string;
-  #onResume: Shares["onResume"];
+  readonly #onResume: Permissions;
+  #hasOpened = false;
 
   constructor(terminal: WebSocket, setting: Setting, watcher: Watcher) {
     this.#terminal = terminal;
@@ -77,7 +80,9 @@ export class Relay {
   /** Resolves once the server has ended. It ends its commands first. */
   async end(): Promise<void> {
     this.#server.stdin?.end();
-    const timer = setTimeout(() => this.#server.kill("SIGKILL"), SHUTDOWN_MS);
+    // From npm, `codex` is a script with the server as its child, so the whole group has to go.
+    const kill = () => process.kill(-Number(this.#server.pid), "SIGKILL");
+    const timer = setTimeout(() => attempt("server's end", kill), SHUTDOWN_MS);
     await this.#ended;
     clearTimeout(timer);
   }
@@ -98,10 +103,16 @@ export class Relay {
       return;
     }
     this.#opening.set(id, method);
-    const opening = { ...(params as { threadId: string }), ...this.#onResume };
-    this.#onResume = {};
-    if (method === "thread/resume") await this.#watcher.beforeResume(this, opening.threadId);
-    this.toServer({ ...message, params: opening });
+    const asked = params as Permissions & { threadId: string };
+    // The terminal has not seen those flags, so for `/new` it asks for what its settings allow.
+    const given = this.#hasOpened ? narrowerThan(asked, this.#onResume) : this.#onResume;
+    const opening = { ...asked, ...given };
+    try {
+      if (method === "thread/resume") await this.#watcher.beforeResume(this, opening.threadId);
+      this.toServer({ ...message, params: opening });
+    } catch (error) {
+      this.toTerminal({ id, error: { code: INTERNAL_ERROR, message: messageOf(error) } });
+    }
   }
 
   /** By hand, a worktree is trusted as its main checkout is. A terminal with `--remote` cannot tell, and would ask for each. */
@@ -123,6 +134,8 @@ export class Relay {
     if (!method) return;
     this.#opening.delete(message.id);
     const opened = message.result as Opened | undefined;
-    if (opened) attempt(method, () => this.#watcher.onOpened(this, opened, method));
+    if (!opened) return;
+    this.#hasOpened = true;
+    attempt(method, () => this.#watcher.onOpened(this, opened, method));
   }
 }

@@ -55,6 +55,11 @@ export class Conversation {
     return this.#screens.showing(this.id) !== undefined;
   }
 
+  /** Its row has to stay, for nothing else has the text. */
+  get hasUnsent(): boolean {
+    return this.#writer?.hasUnsent() ?? false;
+  }
+
   hear(event: Event): void {
     this.#threads.hear(event);
   }
@@ -71,7 +76,7 @@ export class Conversation {
     if (!this.isPlaced) return;
     this.#hasWorkedUnseen = !this.hasPane && (this.#hasWorkedUnseen || this.isBusy);
     const mayBeOpen = this.isSaved && this.#screens.mayBeShown(this.id);
-    if (this.hasPane || this.#hasWorkedUnseen || mayBeOpen) this.#showRow();
+    if (this.hasPane || this.#hasWorkedUnseen || mayBeOpen || this.hasUnsent) this.#showRow();
     else inBackground("row", this.#removeRow());
   }
 

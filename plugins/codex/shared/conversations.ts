@@ -7,7 +7,7 @@ import { outputOf, PATIENTLY } from "../../runtime/host.ts";
 import { PICTL } from "../../runtime/install.ts";
 import type { Identity } from "../../runtime/writer/writer.ts";
 import type { Event, LoadedThread, Message, ThreadStatus } from "../api.d.ts";
-import type { Server } from "../server.ts";
+import { ifRefused, type Server } from "../server.ts";
 import { Conversation } from "./conversation.ts";
 import { Screens, type Terminal } from "./screens.ts";
 import { ECHO_WITHIN_MS, Subscription } from "./subscription.ts";
@@ -22,7 +22,7 @@ type Notice =
   | { method: "thread/goal/updated"; params: { threadId: string; turnId: string | null } };
 
 interface Followed {
-  /** The thread's own, or for a subagent its parent's. */
+  /** The thread's own, or for a subagent or a side conversation its parent's. */
   conversation: Conversation;
   subscription: Subscription;
 }
@@ -37,6 +37,8 @@ export class Conversations {
   readonly #threads = new Map<string, Followed | undefined>();
   /** The threads that a resume has just loaded. The server is about to announce that resume too. */
   readonly #justLoaded = new Set<string>();
+  /** The unloaded conversations whose rows stay, by thread. */
+  readonly #withUnsent = new Map<string, Conversation>();
   #hasInherited = false;
 
   constructor(server: Server, identity: Identity) {
@@ -45,8 +47,8 @@ export class Conversations {
   }
 
   get all(): Conversation[] {
-    const followed = [...this.#threads.values()];
-    return [...new Set(followed.flatMap((it) => it?.conversation ?? []))];
+    const loaded = [...this.#threads.values()].flatMap((it) => it?.conversation ?? []);
+    return [...new Set([...loaded, ...this.#withUnsent.values()])];
   }
 
   /** Takes in what is loaded already. */
@@ -90,6 +92,7 @@ export class Conversations {
   /** Call every second or so, for what has no event. */
   check(): void {
     this.#screens.forgetEnded(isAlive);
+    for (const conversation of this.#withUnsent.values()) this.#letGo(conversation);
     const isDeaf = [...this.#threads].some(
       ([id, it]) => it?.conversation.id === id && it.subscription.isUnannounced,
     );
@@ -113,24 +116,37 @@ export class Conversations {
   }
 
   #follow(thread: LoadedThread): void {
-    const { id: threadId, parentThreadId, ephemeral, status } = thread;
+    const { id: threadId, status } = thread;
     if (this.#threads.get(threadId)) return;
     const kept = this.#kept();
-    const conversation = parentThreadId
-      ? this.#threads.get(parentThreadId)?.conversation
-      : !ephemeral && new Conversation(this.#server, this.#screens, this.#identity, thread);
+    const conversation = this.#conversationOf(thread);
+    this.#withUnsent.delete(threadId);
     this.#threads.set(threadId, undefined);
     if (!conversation) return;
 
     const subscription = new Subscription(this.#server, threadId, (it) => conversation.hear(it));
     this.#threads.set(threadId, { conversation, subscription });
     this.#onStatus(threadId, status);
-    if (parentThreadId || !this.#hasInherited) return;
+    if (conversation.id !== threadId || !this.#hasInherited) return;
     this.#changeScreens(async () => {
-      const terminal = await this.#terminalOf(threadId);
+      const terminal = await this.#terminalOf(threadId).catch(() => {
+        // Without an answer, any terminal may have gone there.
+        this.#screens.join(threadId, kept);
+      });
       if (terminal) this.#screens.load(threadId, terminal, kept);
       conversation.isPlaced = this.#threads.get(threadId)?.conversation === conversation;
     });
+  }
+
+  #conversationOf(thread: LoadedThread): Conversation | undefined {
+    const { id, parentThreadId, forkedFromId, threadSource, ephemeral } = thread;
+    // A side conversation is a fork that the terminal shows beside its origin.
+    const isSide = ephemeral || threadSource === "tui_side_chat";
+    const origin = parentThreadId ?? (isSide && forkedFromId);
+    const around = origin ? this.#threads.get(origin)?.conversation : undefined;
+    if (around || parentThreadId || ephemeral) return around;
+    const known = this.#withUnsent.get(id);
+    return known ?? new Conversation(this.#server, this.#screens, this.#identity, thread);
   }
 
   #onStatus(threadId: string, status: ThreadStatus): void {
@@ -166,8 +182,15 @@ export class Conversations {
     }
     // Its subagents are read again if they work for a conversation that is loaded anew.
     for (const [id, it] of this.#threads) if (it?.conversation === conversation) this.#forget(id);
-    inBackground("row", conversation.end());
+    this.#withUnsent.set(threadId, conversation);
+    this.#letGo(conversation);
     this.#changeScreens(() => this.#screens.unload(threadId));
+  }
+
+  #letGo(unloaded: Conversation): void {
+    if (unloaded.hasUnsent) return;
+    this.#withUnsent.delete(unloaded.id);
+    inBackground("row", unloaded.end());
   }
 
   /** A terminal keeps hold of a conversation that it leaves at work, or before its first prompt. */
@@ -189,7 +212,7 @@ export class Conversations {
     type Servers = { data: { httpOrigin: string | null }[] };
     const params = { threadId, serverName: "codex_tui", detail: "toolsAndAuthOnly" };
     const listing = this.#server.request<Servers>("mcpServerStatus/list", params);
-    const origin = (await listing.catch(() => undefined))?.data[0]?.httpOrigin ?? "";
+    const origin = (await listing.catch(ifRefused))?.data[0]?.httpOrigin ?? "";
     const port = /^http:\/\/127\.0\.0\.1:(\d+)$/.exec(origin)?.[1];
     if (!port) return undefined;
     const printed = await outputOf(host, [PICTL, "plugin", "listener", "codex", port], PATIENTLY);

@@ -8,6 +8,7 @@ import type { LiveRecord } from "../../runtime/status/record.ts";
 import { parseJson } from "../../runtime/text/json.ts";
 import { identify } from "../../runtime/writer/writer.ts";
 import { connect, listensAt } from "./connection.ts";
+import type { Conversation } from "./conversation.ts";
 import { Conversations } from "./conversations.ts";
 
 const CHECK_INTERVAL_MS = 1000;
@@ -29,16 +30,17 @@ export async function speak(socket: string, marker: string): Promise<void> {
   for (const signal of EXIT_SIGNALS) process.on(signal, () => signalled.abort());
 
   /** A successor could not tell the panes again, so after an upgrade it waits until there is none. */
-  async function isWanted(hasPanes: boolean): Promise<boolean> {
+  async function isWanted(all: Conversation[]): Promise<boolean> {
     const now = await readMarker();
     if (signalled.signal.aborted || now === undefined) return false;
-    if (connection.isOpen()) return hasPanes || now === installed;
+    const hasPanes = all.some(({ hasPane }) => hasPane);
+    if (connection.isOpen()) return hasPanes || now === installed || all.some((it) => it.hasUnsent);
     // The rows of the terminals that have lost their server say so, until another server comes.
     return hasPanes && !(await listensAt(socket));
   }
 
   await conversations.start();
-  while (await isWanted(conversations.all.some(({ hasPane }) => hasPane))) {
+  while (await isWanted(conversations.all)) {
     const lost = conversations.all.filter(({ hasPane }) => !hasPane && !connection.isOpen());
     await Promise.all(lost.map((conversation) => conversation.end({ isLost: true })));
     conversations.check();

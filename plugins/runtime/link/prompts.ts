@@ -27,6 +27,8 @@ export interface SentPrompt {
   delivery: Receipt["delivery"];
   /** When the agent was given the prompt, if it has been. */
   handedAt?: number;
+  /** The id of the session that it was given to, if that is known. */
+  session?: string | null;
   /** Why the agent would not take the prompt. */
   refusal?: string;
   answer?: Answer;

@@ -11,6 +11,8 @@ export interface EndedRun {
   /** Counts the runs that this machine has seen end. */
   n: number;
   outcome: "completed" | "error" | "aborted";
+  /** Its session's id, for an agent in which several may be at work. */
+  session?: string;
   /** The model's last words. */
   text: string;
   error?: string;

@@ -40,8 +40,15 @@ export class SubmittedPrompts extends Prompts {
   }
 
   onRunEnd(run: EndedRun): void {
-    this.#answer(this.delivered(), run);
-    if (run.outcome === "aborted") this.withdrawQueued();
+    const { agent, reporter } = this.parts;
+    const isItsSession = (id?: string | null) => !id || !run.session || id === run.session;
+    const its = this.delivered().filter(({ session }) => isItsSession(session));
+    this.#answer(its, run);
+    // The end of any other's run was missed, and no later run is an answer to it.
+    if (!agent.isWorking()) this.mark(this.delivered(), "unconfirmed");
+    if (run.outcome === "aborted" && isItsSession(reporter.record.session_id)) {
+      this.withdrawQueued();
+    }
   }
 
   /** Call whenever the activity has changed. */
@@ -84,6 +91,8 @@ export class SubmittedPrompts extends Prompts {
     } catch (error) {
       sent.refusal = messageOf(error);
     }
+    // A first prompt makes its session, so that is known only now.
+    sent.session = this.parts.reporter.record.session_id;
     const lastRun = this.#lastRun();
     if (sent.refusal) this.mark([sent], "unconfirmed");
     else if (agent.isWorking()) this.mark([sent], "delivered");

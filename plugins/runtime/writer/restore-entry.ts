@@ -50,9 +50,9 @@ export function keepEntry(
 
   /** All that calls for a new entry when it changes. */
   function causes(): string {
-    const { cwd, session_id, name, choices } = session;
+    const { cwd, session_id, name, label, choices } = session;
     const { last_run, held } = reporter.record;
-    return JSON.stringify([cwd, session_id, name, choices, last_run?.n, held, unfinished()]);
+    return JSON.stringify([cwd, session_id, name, label, choices, last_run?.n, held, unfinished()]);
   }
 
   function saveIfChanged(): void {
@@ -68,7 +68,7 @@ export function keepEntry(
     const hasRecord = await reporter.save();
     // The state may have changed meanwhile, and a change back must be noticed.
     savedWith = hasRecord ? causes() : "";
-    const { session_id, file, cwd, name, choices, isRestorable } = session;
+    const { session_id, file, cwd, name, label, choices, isRestorable } = session;
     // Without its choices, an entry could not say how far the agent reaches.
     if (!hasRecord || hold.isHeld || (session_id && !choices)) return;
     const process = {
@@ -78,7 +78,7 @@ export function keepEntry(
       handover: hold.handover,
       launch: reporter.record.launch,
     };
-    const described = { session_id, session_file: file, cwd, name, has_worked: hasWorked };
+    const described = { session_id, session_file: file, cwd, name, label, has_worked: hasWorked };
     const reach = restored.reachIn(session);
     const input = JSON.stringify({ ...process, ...described, reach, unfinished: unfinished() });
     const remember = () => outputOf(host, [PICTL, "plugin", "remember"], { ...PATIENTLY, input });

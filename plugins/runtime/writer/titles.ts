@@ -6,7 +6,11 @@ export class Titles {
   /** The first title of each session. An agent makes only one, so any other is a person's. */
   readonly #first = new Map<Session["session_id"], string>();
   /** What a person has asked for last, perhaps before the agent has made a title. */
-  given?: string;
+  given?: string | null;
+
+  constructor(given?: string | null) {
+    this.given = given;
+  }
 
   namesOf({ session_id, title, name, label }: Session): Pick<Session, "name" | "label"> {
     if (!title) return { name, label };

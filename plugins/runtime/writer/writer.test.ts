@@ -124,6 +124,23 @@ test("prompts wait for the run, go one at a time, and each gets its own answer",
   assert.deepEqual([receipt?.answer, done], [answer, ["submit one", "submit two"]]);
 });
 
+test("another session's run is no answer to a prompt, and withdraws none", async () => {
+  const { host, show, done, answerTo } = await start();
+  const sent = await host.ask("link.send", { text: "one", steer: false });
+  const receipt = async () => (await answerTo("link.receipt", sent()?.result))?.result;
+  const end = (n: number, session: string) => {
+    return { lastRun: { n, session, outcome: "aborted", text: session } } as const;
+  };
+  await show(AT_WORK);
+  await answerTo("link.send", { text: "two", steer: false });
+  await show({ ...AT_WORK, ...end(1, "other") });
+  assert.deepEqual(done, ["submit one"]);
+
+  await show({ ...IDLE, ...end(2, "s") });
+  const answer = { outcome: "aborted", shared: false, text: "s", truncated: false };
+  assert.deepEqual([(await receipt())?.answer, done], [answer, ["submit one", "draft two"]]);
+});
+
 test("what an editor cannot take is named in the row, until an interruption gives it back", async () => {
   const { host, show, detail, answerTo } = await start({ hasClosedEditor: true });
   await show(AT_WORK);

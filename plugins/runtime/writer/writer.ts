@@ -41,6 +41,8 @@ export interface Writer {
   /** The record's id. */
   readonly id: string;
   readonly hold: Readonly<Hold>;
+  /** A prompt was withdrawn, and only this writer has its text. */
+  hasUnsent(): boolean;
   /** Call whenever the agent's state may have changed. */
   show(state: AgentState): void;
   /** Removes the record, and the restore entry too if the agent is quit on purpose. With no `how`, it has not ended. */
@@ -76,7 +78,7 @@ export function writeAs(
   let isStopped = false;
 
   const answers = new Answers(controls);
-  const titles = new Titles();
+  const titles = new Titles(handover?.name);
   const agent: Agent = {
     ...controls,
     effectTimeoutMs: EFFECT_TIMEOUT_MS,
@@ -109,6 +111,7 @@ export function writeAs(
   const viewers = new Viewers(parts, prompts, look);
   const counter = followCheckout(host, reporter, handover?.from);
   const entry = keepEntry(host, reporter, prompts, restored);
+  const hasUnsent = () => prompts.forEditor().length > 0;
 
   function show(state: AgentState): void {
     if (isStopped) return;
@@ -118,8 +121,7 @@ export function writeAs(
     const { cwd, mode, session_id, model, context, cost } = session;
     const { name, label } = titles.namesOf(session);
     const described = { cwd, mode, session_id, name, label, model, context, cost };
-    const hasUnsent = controls.hasClosedEditor && prompts.forEditor().length > 0;
-    const withUnsent = { ...activity, hasUnsent };
+    const withUnsent = { ...activity, hasUnsent: controls.hasClosedEditor && hasUnsent() };
     reporter.show(withUnsent, {
       ...described,
       ...state.process,
@@ -128,7 +130,7 @@ export function writeAs(
       held: hold.isHeld || undefined,
       embedded: Array.from({ length: activity.subagents }, () => ({ running: true })),
     });
-    entry.follow({ ...session, name: name ?? label });
+    entry.follow({ ...session, name, label });
 
     if (activity.lastRun && activity.lastRun.n !== before.activity.lastRun?.n) {
       prompts.onRunEnd(activity.lastRun);
@@ -173,7 +175,7 @@ export function writeAs(
   // The daemon takes a link only for a record that it can find.
   const connecting = Promise.resolve(reporter.save()).then(() => daemon.start());
   inBackground("link", connecting);
-  return { id: record.id, hold, show, stop };
+  return { id: record.id, hold, hasUnsent, show, stop };
 }
 
 function toolCount({ work }: Activity): number {

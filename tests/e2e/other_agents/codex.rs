@@ -168,6 +168,32 @@ fn a_restore_does_not_go_on_with_its_goal() {
     });
 }
 
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
+fn its_later_conversations_keep_the_sandbox_that_a_resume_was_given() {
+    offline(|| {
+        let sandbox = with_repository();
+        sandbox.set_up_agent(Kind::Codex);
+        let first = start(&sandbox, "1", &["first-task"]);
+        let session = first.wait_state("finished")["session_id"].take();
+        first.pictl("close", &[]).success();
+        let flags = ["-s", "read-only", "resume", session.as_str().unwrap()];
+        let agent = sandbox.start_agent(Kind::Codex, &sandbox.tmux().window("work"), &flags);
+        agent.wait_ready();
+
+        agent.submit("/new");
+        agent.wait_row("a new conversation", |row| row["session_id"] != session);
+        agent.submit("second-task");
+
+        agent.wait_state("finished");
+        let file = sandbox.pictl(["sessions", "--json", "second-task"]).json()[0]["path"].take();
+        let saved = fs::read_to_string(file.as_str().unwrap()).unwrap();
+        assert!(saved.contains(r#""sandbox_policy":{"type":"read-only""#) && !saved.contains("danger-full-access"));
+        agent.submit("/resume");
+        agent.pane.wait_screen("Resume a previous session");
+    });
+}
+
 /// A script stands in for Codex, since none of these may start it.
 #[test]
 fn a_start_that_would_differ_from_one_by_hand_is_refused_with_the_reason() {

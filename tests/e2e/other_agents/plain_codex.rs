@@ -68,6 +68,35 @@ fn the_writer_for_plain_codexes_lasts_as_long_as_their_server_and_their_set_up()
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
+fn a_side_conversation_takes_no_pane_and_a_withdrawn_prompt_keeps_its_row() {
+    offline(|| {
+        let sandbox = with_repository();
+        sandbox.set_up_agent(CODEX);
+        let codex = start(&sandbox);
+        let gate = Gate::default();
+        sandbox.model().on("long-task", [Reply::text("never").held(&gate)]);
+        codex.submit("long-task");
+        gate.wait_reached();
+        codex.pictl("send", &["left-over"]).success();
+        codex.press_until_changed("Escape");
+        let row = codex.wait_detail("stopped/cancelled", "a prompt was not sent");
+
+        sandbox.model().on("side-task", [CODEX.shell("touch by-side")]);
+        codex.submit("/side side-task");
+        assert_eq!(codex.wait_detail("waiting/dialog", "touch by-side")["session_id"], row["session_id"]);
+        codex.press_until_changed("Escape");
+        assert_eq!(codex.wait_state("stopped/cancelled")["id"], row["id"]);
+        assert_eq!(sandbox.rows_with_children().len(), 1);
+
+        signal(codex.pid, Signal::HUP);
+        wait_paneless(&sandbox, &row["session_id"], "stopped/cancelled");
+        assert!(sandbox.pictl(["interrupt", row["id"].as_str().unwrap()]).success().stdout.contains("left-over"));
+        sandbox.wait_rows(0);
+    });
+}
+
+#[test]
 fn a_writer_that_fails_is_named_and_is_not_started_again_at_once() {
     let sandbox = Sandbox::new();
     let (socket, starts) = (sandbox.path("run/server"), sandbox.path("scratch/starts"));

@@ -62,6 +62,7 @@ fn check_restores(kind: Kind) {
     pane.press(&[kind.pick("BTab", "Tab", "BTab")]);
     pane.wait_screen(kind.choose("plan mode on", "Plan"));
     agent.pictl("send", &["--wait", "hello"]).success();
+    agent.pictl("rename", &["chosen"]).success();
     let work = sandbox.model().hold("slow");
     agent.pictl("send", &["slow"]).success();
     work.wait_reached();
@@ -83,6 +84,7 @@ fn check_restores(kind: Kind) {
         "{said}"
     );
     agent.wait_detail("error", "its run was cut off, and 1 queued prompt was lost");
+    sandbox.wait_row("the name that a person gave", |row| row["name"] == "chosen");
     agent.pane.wait_screen(kind.choose("plan mode on", "Plan"));
     assert_eq!(sandbox.model().turns().len(), turns);
     assert_eq!(agent.pictl("send", &["--wait", "go on"]).code, 0);

@@ -99,6 +99,7 @@ fn handover(entry: &RestoreEntry, agent: Agent, flags: &[PlannedFlag], is_own_pa
     };
     let left_out = flags.iter().filter(|flag| flag.decision == Decision::Undecided);
     Handover {
+        name: entry.name.clone().filter(|_| entry.is_named),
         from: entry.instance.clone(),
         tmux: entry.tmux.clone(),
         left_out: left_out.map(|flag| flag.arguments.clone()).collect(),
