@@ -5598,8 +5598,14 @@ var SubmittedPrompts = class extends Prompts {
     throw new RpcError("refused", `that ${this.parts.agent.title} ${cause}`);
   }
   onRunEnd(run2) {
-    this.#answer(this.delivered(), run2);
-    if (run2.outcome === "aborted") this.withdrawQueued();
+    const { agent, reporter } = this.parts;
+    const isItsSession = (id) => !id || !run2.session || id === run2.session;
+    const its = this.delivered().filter(({ session }) => isItsSession(session));
+    this.#answer(its, run2);
+    if (!agent.isWorking()) this.mark(this.delivered(), "unconfirmed");
+    if (run2.outcome === "aborted" && isItsSession(reporter.record.session_id)) {
+      this.withdrawQueued();
+    }
   }
   /** Call whenever the activity has changed. */
   deliverNext() {
@@ -5637,6 +5643,7 @@ var SubmittedPrompts = class extends Prompts {
     } catch (error) {
       sent.refusal = messageOf(error);
     }
+    sent.session = this.parts.reporter.record.session_id;
     const lastRun = this.#lastRun();
     if (sent.refusal) this.mark([sent], "unconfirmed");
     else if (agent.isWorking()) this.mark([sent], "delivered");
@@ -5698,9 +5705,9 @@ function keepEntry(host, reporter, prompts, restored) {
     return unfinishedWork(hold, reporter.record, running, inOwnQueue);
   }
   function causes() {
-    const { cwd, session_id, name, choices } = session;
+    const { cwd, session_id, name, label, choices } = session;
     const { last_run, held } = reporter.record;
-    return JSON.stringify([cwd, session_id, name, choices, last_run?.n, held, unfinished()]);
+    return JSON.stringify([cwd, session_id, name, label, choices, last_run?.n, held, unfinished()]);
   }
   function saveIfChanged() {
     if (causes() !== savedWith) inBackground("restore entry", save());
@@ -5711,7 +5718,7 @@ function keepEntry(host, reporter, prompts, restored) {
     if (status === "stopped" || status === "error") await sleep(host, ABORT_DELAY_MS);
     const hasRecord = await reporter.save();
     savedWith = hasRecord ? causes() : "";
-    const { session_id, file, cwd, name, choices, isRestorable } = session;
+    const { session_id, file, cwd, name, label, choices, isRestorable } = session;
     if (!hasRecord || hold.isHeld || session_id && !choices) return;
     const process2 = {
       agent,
@@ -5720,7 +5727,7 @@ function keepEntry(host, reporter, prompts, restored) {
       handover: hold.handover,
       launch: reporter.record.launch
     };
-    const described = { session_id, session_file: file, cwd, name, has_worked: hasWorked };
+    const described = { session_id, session_file: file, cwd, name, label, has_worked: hasWorked };
     const reach = restored.reachIn(session);
     const input = JSON.stringify({ ...process2, ...described, reach, unfinished: unfinished() });
     const remember = () => outputOf(host, [import_install2.PICTL, "plugin", "remember"], { ...PATIENTLY, input });
@@ -5854,6 +5861,9 @@ var Titles = class {
   #first = /* @__PURE__ */ new Map();
   /** What a person has asked for last, perhaps before the agent has made a title. */
   given;
+  constructor(given) {
+    this.given = given;
+  }
   namesOf({ session_id, title, name, label }) {
     if (!title) return { name, label };
     if (title === this.given) this.#first.set(session_id, "");
@@ -6039,7 +6049,7 @@ function writeAs({ home, record, handover, reach }, host, controls, look) {
   let firstPrompt;
   let isStopped = false;
   const answers = new Answers(controls);
-  const titles = new Titles();
+  const titles = new Titles(handover?.name);
   const agent = {
     ...controls,
     effectTimeoutMs: EFFECT_TIMEOUT_MS,
@@ -6072,6 +6082,7 @@ function writeAs({ home, record, handover, reach }, host, controls, look) {
   const viewers = new Viewers(parts, prompts, look);
   const counter = followCheckout(host, reporter, handover?.from);
   const entry = keepEntry(host, reporter, prompts, restored);
+  const hasUnsent = () => prompts.forEditor().length > 0;
   function show(state) {
     if (isStopped) return;
     const before = shown;
@@ -6080,8 +6091,7 @@ function writeAs({ home, record, handover, reach }, host, controls, look) {
     const { cwd, mode, session_id, model, context, cost } = session;
     const { name, label } = titles.namesOf(session);
     const described = { cwd, mode, session_id, name, label, model, context, cost };
-    const hasUnsent = controls.hasClosedEditor && prompts.forEditor().length > 0;
-    const withUnsent = { ...activity, hasUnsent };
+    const withUnsent = { ...activity, hasUnsent: controls.hasClosedEditor && hasUnsent() };
     reporter.show(withUnsent, {
       ...described,
       ...state.process,
@@ -6090,7 +6100,7 @@ function writeAs({ home, record, handover, reach }, host, controls, look) {
       held: hold.isHeld || void 0,
       embedded: Array.from({ length: activity.subagents }, () => ({ running: true }))
     });
-    entry.follow({ ...session, name: name ?? label });
+    entry.follow({ ...session, name, label });
     if (activity.lastRun && activity.lastRun.n !== before.activity.lastRun?.n) {
       prompts.onRunEnd(activity.lastRun);
       counter.afterRun();
@@ -6129,7 +6139,7 @@ function writeAs({ home, record, handover, reach }, host, controls, look) {
   show(look());
   const connecting = Promise.resolve(reporter.save()).then(() => daemon.start());
   inBackground("link", connecting);
-  return { id: record.id, hold, show, stop };
+  return { id: record.id, hold, hasUnsent, show, stop };
 }
 function toolCount({ work }) {
   return work?.tools.length ?? 0;
@@ -6210,6 +6220,7 @@ function resultOf(item, at) {
 }
 
 // plugins/codex/requests.ts
+var import_node_util = require("node:util");
 function questionId({ id, params }) {
   return `${(params.turnId ?? params.threadId).slice(-8)}-${id}`;
 }
@@ -6239,8 +6250,8 @@ function dialogOf(request, underWay) {
     case "mcpServer/elicitation/request": {
       const { serverName, message, title, _meta } = params;
       const text = `${serverName}: ${message ?? title ?? "a question"}`;
-      const calls = underWay.filter((it) => it.type === "mcpToolCall" && it.server === serverName);
-      const call = calls.length === 1 && calls[0] && callOf(calls[0]);
+      const item = underWay.find((it) => it.type === "mcpToolCall" && isAbout(params, it));
+      const call = item && callOf(item);
       const isApproval = _meta?.codex_approval_kind === "mcp_tool_call";
       return isApproval && call ? permissionDialog(id, call) : plainDialog(id, text);
     }
@@ -6254,6 +6265,10 @@ function answerTo({ method, params }, decision) {
   if (decision !== "always") return { decision: once5 };
   const isCommand = method === "item/commandExecution/requestApproval";
   return { decision: isCommand ? lastingDecision(params)?.decision : "acceptForSession" };
+}
+function isAbout(request, call) {
+  const isItsTool = request.serverName === call.server && request.message?.includes(`"${call.tool}"`);
+  return Boolean(isItsTool) && (0, import_node_util.isDeepStrictEqual)(request._meta?.tool_params ?? {}, call.arguments ?? {});
 }
 function commandDialog(id, params) {
   const { kind = "command", command, cwd, reason } = params;
@@ -6431,6 +6446,10 @@ var Server = class {
     return isHung ? "its server has stopped responding" : void 0;
   }
 };
+function ifRefused(error) {
+  if (!(isRpcError(error) && error.kind === "refused")) throw error;
+  return void 0;
+}
 
 // plugins/codex/machine.ts
 var INITIAL_STATE = {
@@ -6527,7 +6546,7 @@ function afterTurn(state, threadId, run2, turn) {
   const { text = "", isPlan } = run2.reply ?? turn.items.reduce(replyAfter, void 0) ?? {};
   const error = turn.error && outcome === "error" ? errorText(turn.error) : void 0;
   const remark = isPlan ? "plan proposed" : void 0;
-  return { ...rest, ending: { outcome, text, error, remark } };
+  return { ...rest, ending: { session: threadId, outcome, text, error, remark } };
 }
 function replyAfter(reply, item) {
   if (item.type === "plan") return { text: item.text, isPlan: true };
@@ -6571,7 +6590,7 @@ function workOf({ runs, shown }) {
     return { kind: "other", tools, command: scriptOf(own.command) };
   }
   const isCompacting = run2.items.some(({ type }) => type === "contextCompaction");
-  const kind = run2.isAside ? "other" : "model";
+  const kind = run2.isAside ?? runs.has(shown ?? "") ? "other" : "model";
   const delay = run2.retry && `retrying: ${run2.retry}`;
   return { kind: isCompacting ? "compaction" : kind, tools, delay, text: run2.unfinishedText };
 }
@@ -6700,7 +6719,7 @@ function describe({ thread, settings, usage, route }) {
 }
 
 // plugins/codex/launcher/arguments.ts
-var import_node_util = require("node:util");
+var import_node_util2 = require("node:util");
 var OPTIONS = {
   config: { type: "string", short: "c" },
   enable: { type: "string" },
@@ -6712,9 +6731,14 @@ var OPTIONS = {
   image: { type: "string", short: "i" }
 };
 var FOR_SERVER_TOO = ["config", "enable", "disable"];
+var SETTING = /^(sandbox_mode|approval_policy) *= *["']?([\w-]+)["']?$/;
 var UNRESTRICTED = { sandbox: "danger-full-access", approvalPolicy: "never" };
+var ORDERS = {
+  sandbox: ["read-only", "workspace-write", "danger-full-access"],
+  approvalPolicy: ["untrusted", "on-request", "never"]
+};
 function shareOut(args2, folder) {
-  const { tokens, positionals } = (0, import_node_util.parseArgs)({
+  const { tokens, positionals } = (0, import_node_util2.parseArgs)({
     args: args2,
     options: OPTIONS,
     strict: false,
@@ -6736,28 +6760,55 @@ function shareOut(args2, folder) {
   shares.terminal.unshift(`--cd=${cd}`);
   return shares;
 }
+function narrowerThan(asked, given) {
+  const narrower = Object.entries(given).filter(([key, value]) => {
+    const order = ORDERS[key];
+    return order.indexOf(value) < order.indexOf(asked[key] ?? "");
+  });
+  return Object.fromEntries(narrower);
+}
 function permissionsOf(name, value) {
-  if (name === "sandbox") return { sandbox: value };
-  if (name === "ask-for-approval") return { approvalPolicy: value };
+  const [, key = name, word = value] = name === "config" && SETTING.exec(value) || [];
+  if (key === "sandbox" || key === "sandbox_mode") return { sandbox: word };
+  if (key === "ask-for-approval" || key === "approval_policy") return { approvalPolicy: word };
   const liftsAll = name === "yolo" || name === "dangerously-bypass-approvals-and-sandbox";
   return liftsAll ? UNRESTRICTED : void 0;
 }
 
 // plugins/codex/launcher/draft.ts
 var COLOURS = /\x1b\[[\d;:]*m/g;
-var HINT = /(?<=›.*)\x1b\[2m.*/;
-var EDITOR = /─\n(?:[^\n]*│ )?[›»!] ?((?:(?!──)[^])*)──/g;
-var LIST_AT_LEFT = /^[^\n]*│ ?/gm;
+var HINT = /(?<=›(?:\x1b\[[\d;:]*m)* )\x1b\[2m[^\x1b│]*/g;
+var FOCUSED = /─\n[›»!] ?([^]*?)\n──/g;
+var UNFOCUSED = /\n\n› (?!\d+\. )(.*(?:\n(?: .*)?)*?)\n\n {2}\S.*(?:\n.*){0,2}$/;
 function draftOn(screen) {
-  const lines = screen.split("\n").map((line) => line.replace(HINT, "").replace(COLOURS, "").trimEnd());
-  const [, text = ""] = [...lines.join("\n").matchAll(EDITOR)].at(-1) ?? [];
-  return text.replace(LIST_AT_LEFT, "").replaceAll("\n  ", "\n").trim();
+  const lines = screen.replace(HINT, "").replace(COLOURS, "").replace(/\n$/, "").split("\n");
+  const panes = panesOf(lines);
+  const drafts = panes.map((pane) => {
+    const found = [...pane.matchAll(FOCUSED)].at(-1) ?? (panes[1] && UNFOCUSED.exec(pane));
+    return found?.[1]?.replaceAll("\n  ", "\n").trim();
+  });
+  return drafts.filter(Boolean).join("\n\n");
+}
+function panesOf(lines) {
+  const bars = lines.map((line) => [...line.matchAll(/│/g)].map(({ index }) => index));
+  const [dividers = []] = bars.toSorted((a, b) => a.length - b.length);
+  const rows = lines.map((line, at) => {
+    const nearest = (place) => bars[at]?.toSorted((a, b) => Math.abs(a - place) - Math.abs(b - place))[0] ?? place;
+    const cuts = [-1, ...dividers.map(nearest)];
+    return cuts.map((cut, pane) => line.slice(cut + 1, cuts[pane + 1]).trimEnd());
+  });
+  return [-1, ...dividers].map((_, pane) => {
+    const cells = rows.map((row) => row[pane] ?? "");
+    const hasMargin = cells.every((cell) => !/^\S/.test(cell));
+    return cells.map((cell) => hasMargin ? cell.slice(1) : cell).join("\n");
+  });
 }
 
 // plugins/codex/launcher/relay.ts
 var import_node_child_process2 = require("node:child_process");
 var import_node_events2 = require("node:events");
 var OPENING = ["thread/start", "thread/resume", "thread/fork"];
+var INTERNAL_ERROR = -32603;
 var SHUTDOWN_MS = 3e3;
 var KEPT_ERROR_LENGTH = 2e3;
 var Relay = class {
@@ -6769,6 +6820,7 @@ var Relay = class {
   #ended;
   #mainCheckout;
   #onResume;
+  #hasOpened = false;
   constructor(terminal, setting, watcher) {
     this.#terminal = terminal;
     this.#watcher = watcher;
@@ -6801,7 +6853,8 @@ var Relay = class {
   /** Resolves once the server has ended. It ends its commands first. */
   async end() {
     this.#server.stdin?.end();
-    const timer = setTimeout(() => this.#server.kill("SIGKILL"), SHUTDOWN_MS);
+    const kill = () => process.kill(-Number(this.#server.pid), "SIGKILL");
+    const timer = setTimeout(() => attempt("server's end", kill), SHUTDOWN_MS);
     await this.#ended;
     clearTimeout(timer);
   }
@@ -6821,10 +6874,15 @@ var Relay = class {
       return;
     }
     this.#opening.set(id, method);
-    const opening2 = { ...params, ...this.#onResume };
-    this.#onResume = {};
-    if (method === "thread/resume") await this.#watcher.beforeResume(this, opening2.threadId);
-    this.toServer({ ...message, params: opening2 });
+    const asked = params;
+    const given = this.#hasOpened ? narrowerThan(asked, this.#onResume) : this.#onResume;
+    const opening2 = { ...asked, ...given };
+    try {
+      if (method === "thread/resume") await this.#watcher.beforeResume(this, opening2.threadId);
+      this.toServer({ ...message, params: opening2 });
+    } catch (error) {
+      this.toTerminal({ id, error: { code: INTERNAL_ERROR, message: messageOf(error) } });
+    }
   }
   /** By hand, a worktree is trusted as its main checkout is. A terminal with `--remote` cannot tell, and would ask for each. */
   #withTrust(message) {
@@ -6844,7 +6902,9 @@ var Relay = class {
     if (!method) return;
     this.#opening.delete(message.id);
     const opened = message.result;
-    if (opened) attempt(method, () => this.#watcher.onOpened(this, opened, method));
+    if (!opened) return;
+    this.#hasOpened = true;
+    attempt(method, () => this.#watcher.onOpened(this, opened, method));
   }
 };
 
@@ -6905,7 +6965,7 @@ async function launch(args2, mainCheckout = "") {
     async beforeResume(relay, threadId) {
       if (main || !isRestored) return;
       main = relay;
-      await pauseGoal(server, threadId).catch(swallow("goal"));
+      await pauseGoal(server, threadId);
     },
     onOpened(relay, opened, method) {
       const { id, ephemeral, parentThreadId } = opened.thread;
@@ -6976,8 +7036,8 @@ async function listen() {
   return { path, close, sockets: new import_websocket_server.default({ server, maxPayload: 0 }) };
 }
 async function pauseGoal(server, threadId) {
-  const { goal } = await server.request("thread/goal/get", { threadId });
-  if (goal?.status !== "active") return;
+  const found = await server.request("thread/goal/get", { threadId }).catch(ifRefused);
+  if (found?.goal?.status !== "active") return;
   await server.request("thread/goal/set", { threadId, status: "paused" });
 }
 async function screenOfPane() {
@@ -7079,6 +7139,10 @@ var Conversation = class {
   get hasPane() {
     return this.#screens.showing(this.id) !== void 0;
   }
+  /** Its row has to stay, for nothing else has the text. */
+  get hasUnsent() {
+    return this.#writer?.hasUnsent() ?? false;
+  }
   hear(event) {
     this.#threads.hear(event);
   }
@@ -7093,7 +7157,7 @@ var Conversation = class {
     if (!this.isPlaced) return;
     this.#hasWorkedUnseen = !this.hasPane && (this.#hasWorkedUnseen || this.isBusy);
     const mayBeOpen = this.isSaved && this.#screens.mayBeShown(this.id);
-    if (this.hasPane || this.#hasWorkedUnseen || mayBeOpen) this.#showRow();
+    if (this.hasPane || this.#hasWorkedUnseen || mayBeOpen || this.hasUnsent) this.#showRow();
     else inBackground("row", this.#removeRow());
   }
   /** With `isLost`, work that is under way has died with the server. */
@@ -7290,14 +7354,16 @@ var Conversations = class {
   #threads = /* @__PURE__ */ new Map();
   /** The threads that a resume has just loaded. The server is about to announce that resume too. */
   #justLoaded = /* @__PURE__ */ new Set();
+  /** The unloaded conversations whose rows stay, by thread. */
+  #withUnsent = /* @__PURE__ */ new Map();
   #hasInherited = false;
   constructor(server, identity) {
     this.#server = server;
     this.#identity = identity;
   }
   get all() {
-    const followed = [...this.#threads.values()];
-    return [...new Set(followed.flatMap((it) => it?.conversation ?? []))];
+    const loaded = [...this.#threads.values()].flatMap((it) => it?.conversation ?? []);
+    return [.../* @__PURE__ */ new Set([...loaded, ...this.#withUnsent.values()])];
   }
   /** Takes in what is loaded already. */
   async start() {
@@ -7337,6 +7403,7 @@ var Conversations = class {
   /** Call every second or so, for what has no event. */
   check() {
     this.#screens.forgetEnded(isAlive);
+    for (const conversation of this.#withUnsent.values()) this.#letGo(conversation);
     const isDeaf = [...this.#threads].some(
       ([id, it]) => it?.conversation.id === id && it.subscription.isUnannounced
     );
@@ -7357,21 +7424,33 @@ var Conversations = class {
     else this.#follow(thread);
   }
   #follow(thread) {
-    const { id: threadId, parentThreadId, ephemeral, status } = thread;
+    const { id: threadId, status } = thread;
     if (this.#threads.get(threadId)) return;
     const kept = this.#kept();
-    const conversation = parentThreadId ? this.#threads.get(parentThreadId)?.conversation : !ephemeral && new Conversation(this.#server, this.#screens, this.#identity, thread);
+    const conversation = this.#conversationOf(thread);
+    this.#withUnsent.delete(threadId);
     this.#threads.set(threadId, void 0);
     if (!conversation) return;
     const subscription = new Subscription(this.#server, threadId, (it) => conversation.hear(it));
     this.#threads.set(threadId, { conversation, subscription });
     this.#onStatus(threadId, status);
-    if (parentThreadId || !this.#hasInherited) return;
+    if (conversation.id !== threadId || !this.#hasInherited) return;
     this.#changeScreens(async () => {
-      const terminal = await this.#terminalOf(threadId);
+      const terminal = await this.#terminalOf(threadId).catch(() => {
+        this.#screens.join(threadId, kept);
+      });
       if (terminal) this.#screens.load(threadId, terminal, kept);
       conversation.isPlaced = this.#threads.get(threadId)?.conversation === conversation;
     });
+  }
+  #conversationOf(thread) {
+    const { id, parentThreadId, forkedFromId, threadSource, ephemeral } = thread;
+    const isSide = ephemeral || threadSource === "tui_side_chat";
+    const origin = parentThreadId ?? (isSide && forkedFromId);
+    const around = origin ? this.#threads.get(origin)?.conversation : void 0;
+    if (around || parentThreadId || ephemeral) return around;
+    const known = this.#withUnsent.get(id);
+    return known ?? new Conversation(this.#server, this.#screens, this.#identity, thread);
   }
   #onStatus(threadId, status) {
     const followed = this.#threads.get(threadId);
@@ -7402,8 +7481,14 @@ var Conversations = class {
       return;
     }
     for (const [id, it] of this.#threads) if (it?.conversation === conversation) this.#forget(id);
-    inBackground("row", conversation.end());
+    this.#withUnsent.set(threadId, conversation);
+    this.#letGo(conversation);
     this.#changeScreens(() => this.#screens.unload(threadId));
+  }
+  #letGo(unloaded) {
+    if (unloaded.hasUnsent) return;
+    this.#withUnsent.delete(unloaded.id);
+    inBackground("row", unloaded.end());
   }
   /** A terminal keeps hold of a conversation that it leaves at work, or before its first prompt. */
   #kept() {
@@ -7420,7 +7505,7 @@ var Conversations = class {
   async #terminalOf(threadId) {
     const params = { threadId, serverName: "codex_tui", detail: "toolsAndAuthOnly" };
     const listing = this.#server.request("mcpServerStatus/list", params);
-    const origin = (await listing.catch(() => void 0))?.data[0]?.httpOrigin ?? "";
+    const origin = (await listing.catch(ifRefused))?.data[0]?.httpOrigin ?? "";
     const port = /^http:\/\/127\.0\.0\.1:(\d+)$/.exec(origin)?.[1];
     if (!port) return void 0;
     const printed = await outputOf(nodeHost, [import_install5.PICTL, "plugin", "listener", "codex", port], PATIENTLY);
@@ -7449,14 +7534,15 @@ async function speak(socket, marker) {
   conversations = new Conversations(connection.server, identity);
   const signalled = new AbortController();
   for (const signal of EXIT_SIGNALS) process.on(signal, () => signalled.abort());
-  async function isWanted(hasPanes) {
+  async function isWanted(all) {
     const now = await readMarker();
     if (signalled.signal.aborted || now === void 0) return false;
-    if (connection.isOpen()) return hasPanes || now === installed;
+    const hasPanes = all.some(({ hasPane }) => hasPane);
+    if (connection.isOpen()) return hasPanes || now === installed || all.some((it) => it.hasUnsent);
     return hasPanes && !await listensAt(socket);
   }
   await conversations.start();
-  while (await isWanted(conversations.all.some(({ hasPane }) => hasPane))) {
+  while (await isWanted(conversations.all)) {
     const lost = conversations.all.filter(({ hasPane }) => !hasPane && !connection.isOpen());
     await Promise.all(lost.map((conversation) => conversation.end({ isLost: true })));
     conversations.check();
