@@ -141,6 +141,12 @@ export interface TokenUsage {
   modelContextWindow: number | null;
 }
 
+interface GoalChange {
+  /** Absent once it is cleared. */
+  goal?: { status: string };
+  turnId?: string | null;
+}
+
 /** Events of other methods come too. */
 export type Event =
   | Request
@@ -149,6 +155,7 @@ export type Event =
   | About<"thread/name/updated", { threadName?: string | null }>
   | About<"thread/settings/updated", { threadSettings: Settings }>
   | About<"thread/tokenUsage/updated", { tokenUsage: TokenUsage }>
+  | About<"thread/goal/updated" | "thread/goal/cleared", GoalChange>
   | About<"thread/closed">
   | About<"turn/started" | "turn/completed", { turn: Turn }>
   | About<"item/started" | "item/completed", { item: Item }>

@@ -6456,6 +6456,7 @@ var INITIAL_STATE = {
   conversations: /* @__PURE__ */ new Set(),
   runs: /* @__PURE__ */ new Map(),
   requests: [],
+  pursuing: [],
   background: [],
   isFresh: true
 };
@@ -6494,6 +6495,11 @@ function changesFrom(state, event) {
     case "waiting": {
       const waitsFor = params.flags.includes("waitingOnApproval") ? "an approval" : "an answer";
       return run2 && !state.requests.some(isOf(threadId)) ? withRun({ waitsFor }) : {};
+    }
+    case "thread/goal/updated":
+    case "thread/goal/cleared": {
+      const others = state.pursuing.filter((id) => id !== threadId);
+      return { pursuing: params.goal?.status === "active" ? [...others, threadId] : others };
     }
     case "turn/started":
       return withRun({ turnId: params.turn.id });
@@ -6580,8 +6586,8 @@ function openDialog({ requests, runs, shown }) {
   const who = id === shown ? "It" : "A thread that is not on the screen";
   return plainDialog(`waits-${id.slice(-8)}`, `${who} waits for ${run2.waitsFor}`);
 }
-function workOf({ runs, shown }) {
-  const run2 = runs.get(shown ?? "") ?? [...runs.values()][0];
+function workOf({ runs, pursuing, shown = "" }) {
+  const run2 = runs.get(shown) ?? [...runs.values()][0];
   if (!run2) return void 0;
   const underWay = [...runs.values()].flatMap(({ items }) => items);
   const tools = underWay.flatMap((item) => isUsersCommand(item) ? [] : callOf(item) ?? []);
@@ -6590,7 +6596,8 @@ function workOf({ runs, shown }) {
     return { kind: "other", tools, command: scriptOf(own.command) };
   }
   const isCompacting = run2.items.some(({ type }) => type === "contextCompaction");
-  const kind = run2.isAside ?? runs.has(shown ?? "") ? "other" : "model";
+  const mayBeAside = runs.has(shown) && !pursuing.includes(shown);
+  const kind = run2.isAside ?? mayBeAside ? "other" : "model";
   const delay = run2.retry && `retrying: ${run2.retry}`;
   return { kind: isCompacting ? "compaction" : kind, tools, delay, text: run2.unfinishedText };
 }

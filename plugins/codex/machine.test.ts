@@ -64,6 +64,14 @@ test("a run lasts while its subagent works, whose approval is left to the pane",
   assert.deepEqual([dialog?.question.kind, subagents, lastRun], ["in_pane", 1, undefined]);
 });
 
+test("a turn of an active goal is the model's before it has an item", () => {
+  const goal = (status: string) => event("thread/goal/updated", { goal: { status } });
+  const kindAfter = (...events: StatusEvent[]) => replay([...events, begin()]).at(-1)?.work?.kind;
+  assert.equal(kindAfter(goal("active")), "model");
+  assert.equal(kindAfter(goal("active"), goal("paused")), "other");
+  assert.equal(kindAfter(goal("active"), event("thread/goal/cleared")), "other");
+});
+
 test("a !command and a compaction are no runs, and so release no hold", () => {
   const turnOf = (item: object) =>
     replay([begin(), event("item/started", { item }), event("item/completed", { item }), end()]);

@@ -41,6 +41,8 @@ export interface StatusState {
   conversations: ReadonlySet<string>;
   runs: ReadonlyMap<string, Run>;
   requests: Request[];
+  /** The threads with an active goal, which begins one turn after another without a prompt. */
+  pursuing: string[];
   /** The commands that the model has gone on without. */
   background: { threadId: string; id: string; command: string }[];
   /** A conversation's turn that has ended. Its run lasts while a subagent works. */
@@ -53,6 +55,7 @@ export const INITIAL_STATE: StatusState = {
   conversations: new Set(),
   runs: new Map(),
   requests: [],
+  pursuing: [],
   background: [],
   isFresh: true,
 };
@@ -94,6 +97,11 @@ function changesFrom(state: StatusState, event: StatusEvent): Partial<StatusStat
     case "waiting": {
       const waitsFor = params.flags.includes("waitingOnApproval") ? "an approval" : "an answer";
       return run && !state.requests.some(isOf(threadId)) ? withRun({ waitsFor }) : {};
+    }
+    case "thread/goal/updated":
+    case "thread/goal/cleared": {
+      const others = state.pursuing.filter((id) => id !== threadId);
+      return { pursuing: params.goal?.status === "active" ? [...others, threadId] : others };
     }
     case "turn/started":
       return withRun({ turnId: params.turn.id });
@@ -194,8 +202,8 @@ function openDialog({ requests, runs, shown }: StatusState): Dialog | undefined 
   return plainDialog(`waits-${id.slice(-8)}`, `${who} waits for ${run.waitsFor}`);
 }
 
-function workOf({ runs, shown }: StatusState): Work | undefined {
-  const run = runs.get(shown ?? "") ?? [...runs.values()][0];
+function workOf({ runs, pursuing, shown = "" }: StatusState): Work | undefined {
+  const run = runs.get(shown) ?? [...runs.values()][0];
   if (!run) return undefined;
   const underWay = [...runs.values()].flatMap(({ items }) => items);
   const tools = underWay.flatMap((item) => (isUsersCommand(item) ? [] : (callOf(item) ?? [])));
@@ -204,8 +212,10 @@ function workOf({ runs, shown }: StatusState): Work | undefined {
     return { kind: "other", tools, command: scriptOf(own.command) };
   }
   const isCompacting = run.items.some(({ type }) => type === "contextCompaction");
-  // A turn's first item tells whether it is the model's. One that is off the screen may tell nothing.
-  const kind = (run.isAside ?? runs.has(shown ?? "")) ? "other" : "model";
+  // A turn's first item tells whether it is the model's. A goal's has none until the model
+  // speaks, and one that is off the screen may tell nothing.
+  const mayBeAside = runs.has(shown) && !pursuing.includes(shown);
+  const kind = (run.isAside ?? mayBeAside) ? "other" : "model";
   const delay = run.retry && `retrying: ${run.retry}`;
   return { kind: isCompacting ? "compaction" : kind, tools, delay, text: run.unfinishedText };
 }

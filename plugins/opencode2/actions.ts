@@ -11,7 +11,7 @@ import { answerTo, type Request } from "./dialogs.ts";
 import { followDrafts } from "./drafts.ts";
 import type { StatusState } from "./machine.ts";
 import { toChatMessages } from "./messages.ts";
-import type { Private } from "./private.ts";
+import type { Private, Selection } from "./private.ts";
 import { locationOf, shellsOf, shownId } from "./seen.ts";
 
 const RETRY_INTERVAL_MS = 100;
@@ -26,14 +26,13 @@ export function controlsOf(api: Api, own: Private, state: () => StatusState): Co
   const { client, data, ui } = api;
   const drafts = followDrafts(api);
   const shown = () => shownId(api, state().shown);
-  const selected = () => eventually(() => own.selection(), "it has no mode or no model selected");
 
   /** The first screen has no session until something is sent from it. */
   async function shownOrNewSession(): Promise<string> {
     if (ui.router.current().type !== "home") {
       return eventually(shown, "it has not opened its session");
     }
-    const selection = await selected();
+    const selection = await selected(own);
     const { directory } = locationOf(api, undefined);
     const { id } = await client.session.create({ location: { directory }, ...selection });
     await data.session.sync(id);
@@ -44,7 +43,7 @@ export function controlsOf(api: Api, own: Private, state: () => StatusState): Co
   /** Does all that OpenCode's editor does before it sends a prompt. */
   async function preparedSession(): Promise<string> {
     const sessionID = await shownOrNewSession();
-    const { agent, model } = await selected();
+    const { agent, model } = await selected(own);
     if (shown() !== sessionID) throw new Error("it has just been switched to another session");
     const session = data.session.get(sessionID);
     await giveVariables(api, own, sessionID);
@@ -135,6 +134,11 @@ export async function stopRuns(api: Api, state: () => StatusState, only?: string
   // That leaves a dialog on the screen. It may have gone by itself, which is as good.
   const left = state().requests.filter((it) => running.some(({ id }) => id === it.sessionID));
   await Promise.allSettled(left.map((request) => dismiss(api, request)));
+}
+
+/** Waits for the mode and the model that the editor shows. */
+export function selected(own: Private): Promise<Selection> {
+  return eventually(() => own.selection(), "it has no mode or no model selected");
 }
 
 /** Without these, a session's commands get the variables of whichever terminal has started the server. */

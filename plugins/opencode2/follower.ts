@@ -5,7 +5,7 @@ import { attempt, inBackground } from "../runtime/error-log.ts";
 import type { Activity } from "../runtime/status/activity.ts";
 import type { AgentState, Session } from "../runtime/writer/adapter.ts";
 import { startWriter, type Writer } from "../runtime/writer/writer.ts";
-import { controlsOf, giveVariables, stopRuns } from "./actions.ts";
+import { controlsOf, giveVariables, selected, stopRuns } from "./actions.ts";
 import type { Api, ServerEvent } from "./api.d.ts";
 import { activityOf, INITIAL_STATE, nextState, ownRoots } from "./machine.ts";
 import { followPrivate } from "./private.ts";
@@ -18,6 +18,8 @@ export function follow(api: Api): Writer["stop"] {
   let writer: Writer | undefined;
   let latest: AgentState | undefined;
   let isLookDue = false;
+  /** OpenCode draws its editor before it has read its modes and models, and ignores Enter until then. */
+  let isLoading = true;
   let hasMarkedCommands = false;
   let hasSelectedAgain = false;
   let hasBeenPrompted = false;
@@ -39,7 +41,7 @@ export function follow(api: Api): Writer["stop"] {
       state = nextState(state, { type: "restored", data: { sessionID: shown } });
     }
     markCommands();
-    const activity = activityOf(state);
+    const activity = { ...activityOf(state), isStarting: isLoading && !shown };
     if (!own.isConnected()) activity.unknownBecause = "it has no connection to its server";
     latest = { activity: whileRestored(activity), session: selectedAgain() };
     return latest;
@@ -111,6 +113,12 @@ export function follow(api: Api): Writer["stop"] {
     lookSoon();
   });
   inBackground("start", starting);
+  // One that has no model is as ready as it will get once the wait is over.
+  const loading = Promise.allSettled([selected(own)]).then(() => {
+    isLoading = false;
+    lookSoon();
+  });
+  inBackground("load", loading);
   return async (how) => {
     stopListening();
     await writer?.stop(how);

@@ -15,11 +15,7 @@ import { ECHO_WITHIN_MS, Subscription } from "./subscription.ts";
 /** The server unloads an idle thread a minute after its last subscriber has gone. */
 const UNLOADED_WITHIN_MS = 75_000;
 
-type Notice =
-  | Event
-  | { method: "thread/started"; params: { thread: LoadedThread } }
-  | { method: "thread/goal/cleared"; params: { threadId: string; turnId?: undefined } }
-  | { method: "thread/goal/updated"; params: { threadId: string; turnId: string | null } };
+type Notice = Event | { method: "thread/started"; params: { thread: LoadedThread } };
 
 interface Followed {
   /** The thread's own, or for a subagent or a side conversation its parent's. */

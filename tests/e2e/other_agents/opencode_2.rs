@@ -14,6 +14,28 @@ const MCP_SERVER: &str = r#"pwd >>~/mcp-folders
 
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
+fn opencode_2_is_starting_until_it_has_read_its_models() {
+    offline(|| {
+        let sandbox = with_repository();
+        sandbox.set_up_agent(KIND);
+        let go = json!(sandbox.path("home/go"));
+        let wait = format!("while (!existsSync({go})) await new Promise((wake) => setTimeout(wake, 50));");
+        let slow =
+            format!("import {{ existsSync }} from 'node:fs';\n{wait}\nexport default {{ id: 'slow', setup() {{}} }};");
+        sandbox.write("home/.config/opencode/plugins/slow.ts", slow);
+
+        let mut new = sandbox.start_pictl(["new", "--agent", "opencode", "--name", "mine", "first-task"]);
+
+        let row = sandbox.wait_row("its plugin", |row| row["extension_version"].is_string());
+        assert_eq!(state(&row), "unknown/starting");
+        sandbox.write("home/go", "");
+        new.finish().success();
+        sandbox.wait_row("its answer", |row| state(row) == "finished" && row["name"] == "mine");
+    });
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
 fn opencode_2_keeps_two_tasks_apart_on_one_server_and_leaves_nothing_running_there() {
     offline(|| {
         let sandbox = with_repository();

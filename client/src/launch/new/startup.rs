@@ -11,6 +11,7 @@ use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::{Begin, Delivery, List, Rename, looks_like_command};
 use pictl_protocol::record::Launch;
 use pictl_protocol::rpc::{Error, ErrorKind, Method};
+use pictl_protocol::status::Reason;
 use pictl_view::receipts::SENT_AS_TEXT;
 
 use super::Started;
@@ -64,7 +65,8 @@ impl Startup<'_> {
             let rows = self.call(&List::default())?.instances;
             let has_link = |row: &Instance| {
                 let has_begun = row.session_id.is_some() || row.is_asking();
-                if about(&row.agent).has_extension { has_begun } else { row.can.contains(&Verb::Send) }
+                let is_ready = row.can.contains(&Verb::Send) && row.reason != Some(Reason::Starting);
+                if about(&row.agent).has_extension { has_begun } else { is_ready }
             };
             if let Some(row) = rows.into_iter().find(|row| self.shell.has(row) && has_link(row)) {
                 return Ok(row);
