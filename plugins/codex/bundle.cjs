@@ -6492,6 +6492,8 @@ function changesFrom(state, event) {
     }
     case "thread/status/changed":
       return params.status.type === "active" ? withRun({ waitsFor: void 0 }) : {};
+    case "joined":
+      return run2 ? withRun({ isJoinedLate: true }) : {};
     case "waiting": {
       const waitsFor = params.flags.includes("waitingOnApproval") ? "an approval" : "an answer";
       return run2 && !state.requests.some(isOf(threadId)) ? withRun({ waitsFor }) : {};
@@ -6596,8 +6598,8 @@ function workOf({ runs, pursuing, shown = "" }) {
     return { kind: "other", tools, command: scriptOf(own.command) };
   }
   const isCompacting = run2.items.some(({ type }) => type === "contextCompaction");
-  const mayBeAside = runs.has(shown) && !pursuing.includes(shown);
-  const kind = run2.isAside ?? mayBeAside ? "other" : "model";
+  const awaitsItem = runs.has(shown) && !pursuing.includes(shown) && !run2.isJoinedLate;
+  const kind = run2.isAside ?? awaitsItem ? "other" : "model";
   const delay = run2.retry && `retrying: ${run2.retry}`;
   return { kind: isCompacting ? "compaction" : kind, tools, delay, text: run2.unfinishedText };
 }
@@ -7335,7 +7337,8 @@ function missedEvents({ thread, sandbox, initialTurnsPage, ...settings }) {
   const threadId = thread.id;
   const threadSettings = { ...settings, sandboxPolicy: sandbox };
   const events = [
-    { method: "thread/settings/updated", params: { threadId, threadSettings } }
+    { method: "thread/settings/updated", params: { threadId, threadSettings } },
+    { method: "joined", params: { threadId } }
   ];
   const turn = initialTurnsPage?.data[0];
   if (turn?.status !== "inProgress") return events;

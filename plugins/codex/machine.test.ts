@@ -72,6 +72,10 @@ test("a turn of an active goal is the model's before it has an item", () => {
   assert.equal(kindAfter(goal("active"), event("thread/goal/cleared")), "other");
 });
 
+test("a turn whose first item may have been missed is the model's", () => {
+  assert.equal(statusWords(replay([begin(), event("joined")])), "editor running generating");
+});
+
 test("a !command and a compaction are no runs, and so release no hold", () => {
   const turnOf = (item: object) =>
     replay([begin(), event("item/started", { item }), event("item/completed", { item }), end()]);

@@ -15,6 +15,8 @@ export type StatusEvent =
   | Event
   /** The terminal shows this thread from now on. */
   | Own<"shown">
+  /** A subscription has begun, perhaps after the first item of the thread's turn. */
+  | Own<"joined">
   /** The thread's status has said for a while that it waits for a person. */
   | Own<"waiting", { flags: NonNullable<ThreadStatus["activeFlags"]> }>
   /** These are the thread's commands that still run, by their items. */
@@ -28,6 +30,7 @@ interface Run {
   items: Item[];
   /** The turn has had nothing but a compaction or a `!command`. Absent before its first item. */
   isAside?: boolean;
+  isJoinedLate?: boolean;
   reply?: { text: string; isPlan: boolean };
   /** The answer that is being written. */
   unfinishedText?: string;
@@ -94,6 +97,8 @@ function changesFrom(state: StatusState, event: StatusEvent): Partial<StatusStat
     }
     case "thread/status/changed":
       return params.status.type === "active" ? withRun({ waitsFor: undefined }) : {};
+    case "joined":
+      return run ? withRun({ isJoinedLate: true }) : {};
     case "waiting": {
       const waitsFor = params.flags.includes("waitingOnApproval") ? "an approval" : "an answer";
       return run && !state.requests.some(isOf(threadId)) ? withRun({ waitsFor }) : {};
@@ -213,9 +218,9 @@ function workOf({ runs, pursuing, shown = "" }: StatusState): Work | undefined {
   }
   const isCompacting = run.items.some(({ type }) => type === "contextCompaction");
   // A turn's first item tells whether it is the model's. A goal's has none until the model
-  // speaks, and one that is off the screen may tell nothing.
-  const mayBeAside = runs.has(shown) && !pursuing.includes(shown);
-  const kind = (run.isAside ?? mayBeAside) ? "other" : "model";
+  // speaks, and that of one which is off the screen or was joined late may never be heard.
+  const awaitsItem = runs.has(shown) && !pursuing.includes(shown) && !run.isJoinedLate;
+  const kind = (run.isAside ?? awaitsItem) ? "other" : "model";
   const delay = run.retry && `retrying: ${run.retry}`;
   return { kind: isCompacting ? "compaction" : kind, tools, delay, text: run.unfinishedText };
 }

@@ -4,7 +4,7 @@ import { inBackground } from "../runtime/error-log.ts";
 import type { Clock } from "../runtime/host.ts";
 import { fingerprint } from "../runtime/restore/comparison.ts";
 import type { AgentState, Session } from "../runtime/writer/adapter.ts";
-import type { Event, Opened, Settings, Thread, ThreadStatus, TokenUsage, Turn } from "./api.d.ts";
+import type { Opened, Settings, Thread, ThreadStatus, TokenUsage, Turn } from "./api.d.ts";
 import { activityOf, INITIAL_STATE, nextState, type StatusEvent } from "./machine.ts";
 import type { Server } from "./server.ts";
 
@@ -49,7 +49,7 @@ export class Threads {
   }
 
   /** Call with each event of a conversation that was shown, of its subagents and of its side conversations. */
-  hear(event: Event): void {
+  hear(event: StatusEvent): void {
     const { method, params } = event;
     // A tool's output and the model's reasoning come often, and change nothing.
     if (method.endsWith("Delta")) return;

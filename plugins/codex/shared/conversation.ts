@@ -5,8 +5,9 @@ import { nodeWriterHost as host } from "../../node/writer-host.ts";
 import { inBackground } from "../../runtime/error-log.ts";
 import type { AgentState } from "../../runtime/writer/adapter.ts";
 import { writeAs, type Identity, type Writer } from "../../runtime/writer/writer.ts";
-import type { Event, LoadedThread } from "../api.d.ts";
+import type { LoadedThread } from "../api.d.ts";
 import { controlsOf, type OfTerminal } from "../controls.ts";
+import type { StatusEvent } from "../machine.ts";
 import type { Server } from "../server.ts";
 import { Threads } from "../threads.ts";
 import type { Screens } from "./screens.ts";
@@ -60,7 +61,7 @@ export class Conversation {
     return this.#writer?.hasUnsent() ?? false;
   }
 
-  hear(event: Event): void {
+  hear(event: StatusEvent): void {
     this.#threads.hear(event);
   }
 

@@ -4,7 +4,8 @@
 import { nodeHost as host } from "../../node/host.ts";
 import { inBackground } from "../../runtime/error-log.ts";
 import { sleep } from "../../runtime/host.ts";
-import type { Event, Opened, Turn } from "../api.d.ts";
+import type { Opened, Turn } from "../api.d.ts";
+import type { StatusEvent } from "../machine.ts";
 import type { Server } from "../server.ts";
 
 /** A thread cannot be resumed until its first prompt has been saved. */
@@ -20,14 +21,14 @@ type Resumed = Opened & { initialTurnsPage: { data: Turn[] } | null };
 export class Subscription {
   readonly #server: Server;
   readonly #threadId: string;
-  readonly #hear: (event: Event) => void;
+  readonly #hear: (event: StatusEvent) => void;
   #isWanted = false;
   #isFollowing = false;
   /** When each resume of ours was answered that the server has yet to announce. */
   readonly #echoesDue: number[] = [];
   #onChange?: () => void;
 
-  constructor(server: Server, threadId: string, hear: (event: Event) => void) {
+  constructor(server: Server, threadId: string, hear: (event: StatusEvent) => void) {
     this.#server = server;
     this.#threadId = threadId;
     this.#hear = hear;
@@ -90,11 +91,12 @@ export class Subscription {
 }
 
 /** What a subscriber would have heard of the latest turn. The server itself repeats the requests that are open. */
-function missedEvents({ thread, sandbox, initialTurnsPage, ...settings }: Resumed): Event[] {
+function missedEvents({ thread, sandbox, initialTurnsPage, ...settings }: Resumed): StatusEvent[] {
   const threadId = thread.id;
   const threadSettings = { ...settings, sandboxPolicy: sandbox };
-  const events: Event[] = [
+  const events: StatusEvent[] = [
     { method: "thread/settings/updated", params: { threadId, threadSettings } },
+    { method: "joined", params: { threadId } },
   ];
   const turn = initialTurnsPage?.data[0];
   if (turn?.status !== "inProgress") return events;
