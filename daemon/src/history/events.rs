@@ -26,6 +26,15 @@ pub fn is_at_result(row: &Instance) -> bool {
     matches!(row.status, Status::Finished | Status::Error)
 }
 
+/// A writer reports each status before it writes it, and may have died between the two.
+pub fn with_last_report(record: &Record, last_row: Option<&Instance>) -> Record {
+    let is_reported = |row: &&Instance| !matches!(row.reason, Some(Reason::Stale | Reason::Suspended));
+    match last_row.filter(is_reported).filter(|row| row.status_since > record.status_since) {
+        Some(row) => Record { status: row.status, reason: row.reason, ..record.clone() },
+        None => record.clone(),
+    }
+}
+
 /// The end of an agent whose process has gone. `gone_at` stands in for a time that the record lacks.
 pub fn end(record: &Record, row: &Instance, gone_at: Timestamp, is_closed: bool) -> Option<HistoryLine> {
     if record.on_shared_server && record.exit.is_none() {

@@ -196,6 +196,7 @@ impl History {
         let last_row = self.rows.borrow().get(&record.id).cloned();
         // Of an end that no daemon saw, only the last heartbeat is known.
         let at = if last_row.is_some() { Moment::now().wall } else { *touched_at };
+        let record = &events::with_last_report(record, last_row.as_deref());
         let (work, parent) = last_row.map(|row| (row.work.clone(), row.parent.clone())).unwrap_or_default();
         let row = Instance { work, parent, ..row_of_record(record) };
         let is_closed = self.closing.borrow().contains(&record.id);

@@ -23,6 +23,25 @@ fn only_a_death_in_the_middle_of_a_run_is_notified() {
 }
 
 #[test]
+fn the_last_report_counts_when_a_death_has_kept_it_from_the_file() {
+    let sandbox = Sandbox::bare();
+    for (name, written, reported) in [("began", "waiting", "running"), ("ended", "running", "waiting")] {
+        let first = json!({"name": name, "extension_version": "1", "rev": 1, "status_since": 1, "status": written});
+        let mut fake = sandbox.fake().with(first).with(json!({"reason": null})).start();
+        fake.wait_state(written);
+        let mut record = fake.record.clone();
+        (record["rev"], record["status_since"], record["status"]) = (json!(2), json!(2), json!(reported));
+        sandbox.connect().call("instances.report", json!({"record": record}));
+        fake.wait_state(reported);
+
+        fake.kill();
+
+        sandbox.wait_rows(0);
+    }
+    assert_eq!(events(&sandbox), ["died mid-run: began", "died: ended"]);
+}
+
+#[test]
 fn a_tmux_server_that_goes_down_gives_one_notification() {
     let sandbox = Sandbox::new();
     let told = record_notifications(&sandbox, "on = ['error']");
