@@ -97,7 +97,9 @@ fn it_gets_what_an_alias_adds_and_asks_for_trust_as_by_hand() {
         sandbox.set_up_agent(Kind::Codex);
         sandbox.run(sandbox.command("git").args(["init", "-q"]).arg(sandbox.folder("strange"))).success();
         let mut new = sandbox.start_pictl(["new", "--agent", "codex", "-C", "../strange", "first-task"]);
-        let agent = sandbox.agent_of(Kind::Codex, &sandbox.wait_row("its pane", |row| row["tmux"].is_object()));
+        // Until the launcher has written its record, the pane's row may have another of its processes.
+        let row = sandbox.wait_row("its record", |row| row["tmux"].is_object() && row["extension_version"].is_string());
+        let agent = sandbox.agent_of(Kind::Codex, &row);
         agent.pane.wait_screen("Trust this folder?");
         agent.wait_detail("unknown", "asking something in its pane");
         assert!(sandbox.model().turns().is_empty());
