@@ -95,7 +95,7 @@ impl Flags {
     }
 
     /// A short flag may have its value attached with no `=`, as in `-sread-only`.
-    fn name_in<'a>(&self, word: &'a str) -> &'a str {
+    pub(crate) fn name_in<'a>(&self, word: &'a str) -> &'a str {
         let is_known =
             |short: &&str| [self.with_value, self.with_prose, self.spent].iter().any(|it| is_among(short, it));
         word.get(..2).filter(is_known).unwrap_or_else(|| word.split('=').next().unwrap_or_default())

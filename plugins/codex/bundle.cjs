@@ -6267,8 +6267,7 @@ function answerTo({ method, params }, decision) {
   return { decision: isCommand ? lastingDecision(params)?.decision : "acceptForSession" };
 }
 function isAbout(request, call) {
-  const isItsTool = request.serverName === call.server && request.message?.includes(`"${call.tool}"`);
-  return Boolean(isItsTool) && (0, import_node_util.isDeepStrictEqual)(request._meta?.tool_params ?? {}, call.arguments ?? {});
+  return request.serverName === call.server && (request.message ?? "").includes(`"${call.tool}"`) && (0, import_node_util.isDeepStrictEqual)(request._meta?.tool_params ?? {}, call.arguments ?? {});
 }
 function commandDialog(id, params) {
   const { kind = "command", command, cwd, reason } = params;
@@ -6456,7 +6455,7 @@ var INITIAL_STATE = {
   conversations: /* @__PURE__ */ new Set(),
   runs: /* @__PURE__ */ new Map(),
   requests: [],
-  pursuing: [],
+  withGoal: [],
   background: [],
   isFresh: true
 };
@@ -6500,8 +6499,8 @@ function changesFrom(state, event) {
     }
     case "thread/goal/updated":
     case "thread/goal/cleared": {
-      const others = state.pursuing.filter((id) => id !== threadId);
-      return { pursuing: params.goal?.status === "active" ? [...others, threadId] : others };
+      const others = state.withGoal.filter((id) => id !== threadId);
+      return { withGoal: params.goal?.status === "active" ? [...others, threadId] : others };
     }
     case "turn/started":
       return withRun({ turnId: params.turn.id });
@@ -6588,7 +6587,7 @@ function openDialog({ requests, runs, shown }) {
   const who = id === shown ? "It" : "A thread that is not on the screen";
   return plainDialog(`waits-${id.slice(-8)}`, `${who} waits for ${run2.waitsFor}`);
 }
-function workOf({ runs, pursuing, shown = "" }) {
+function workOf({ runs, withGoal, shown = "" }) {
   const run2 = runs.get(shown) ?? [...runs.values()][0];
   if (!run2) return void 0;
   const underWay = [...runs.values()].flatMap(({ items }) => items);
@@ -6598,7 +6597,7 @@ function workOf({ runs, pursuing, shown = "" }) {
     return { kind: "other", tools, command: scriptOf(own.command) };
   }
   const isCompacting = run2.items.some(({ type }) => type === "contextCompaction");
-  const awaitsItem = runs.has(shown) && !pursuing.includes(shown) && !run2.isJoinedLate;
+  const awaitsItem = runs.has(shown) && !withGoal.includes(shown) && !run2.isJoinedLate;
   const kind = run2.isAside ?? awaitsItem ? "other" : "model";
   const delay = run2.retry && `retrying: ${run2.retry}`;
   return { kind: isCompacting ? "compaction" : kind, tools, delay, text: run2.unfinishedText };
@@ -7413,7 +7412,7 @@ var Conversations = class {
   /** Call every second or so, for what has no event. */
   check() {
     this.#screens.forgetEnded(isAlive);
-    for (const conversation of this.#withUnsent.values()) this.#letGo(conversation);
+    for (const conversation of this.#withUnsent.values()) this.#endUnlessUnsent(conversation);
     const isDeaf = [...this.#threads].some(
       ([id, it]) => it?.conversation.id === id && it.subscription.isUnannounced
     );
@@ -7492,10 +7491,10 @@ var Conversations = class {
     }
     for (const [id, it] of this.#threads) if (it?.conversation === conversation) this.#forget(id);
     this.#withUnsent.set(threadId, conversation);
-    this.#letGo(conversation);
+    this.#endUnlessUnsent(conversation);
     this.#changeScreens(() => this.#screens.unload(threadId));
   }
-  #letGo(unloaded) {
+  #endUnlessUnsent(unloaded) {
     if (unloaded.hasUnsent) return;
     this.#withUnsent.delete(unloaded.id);
     inBackground("row", unloaded.end());

@@ -45,7 +45,7 @@ export interface StatusState {
   runs: ReadonlyMap<string, Run>;
   requests: Request[];
   /** The threads with an active goal, which begins one turn after another without a prompt. */
-  pursuing: string[];
+  withGoal: string[];
   /** The commands that the model has gone on without. */
   background: { threadId: string; id: string; command: string }[];
   /** A conversation's turn that has ended. Its run lasts while a subagent works. */
@@ -58,7 +58,7 @@ export const INITIAL_STATE: StatusState = {
   conversations: new Set(),
   runs: new Map(),
   requests: [],
-  pursuing: [],
+  withGoal: [],
   background: [],
   isFresh: true,
 };
@@ -105,8 +105,8 @@ function changesFrom(state: StatusState, event: StatusEvent): Partial<StatusStat
     }
     case "thread/goal/updated":
     case "thread/goal/cleared": {
-      const others = state.pursuing.filter((id) => id !== threadId);
-      return { pursuing: params.goal?.status === "active" ? [...others, threadId] : others };
+      const others = state.withGoal.filter((id) => id !== threadId);
+      return { withGoal: params.goal?.status === "active" ? [...others, threadId] : others };
     }
     case "turn/started":
       return withRun({ turnId: params.turn.id });
@@ -207,7 +207,7 @@ function openDialog({ requests, runs, shown }: StatusState): Dialog | undefined 
   return plainDialog(`waits-${id.slice(-8)}`, `${who} waits for ${run.waitsFor}`);
 }
 
-function workOf({ runs, pursuing, shown = "" }: StatusState): Work | undefined {
+function workOf({ runs, withGoal, shown = "" }: StatusState): Work | undefined {
   const run = runs.get(shown) ?? [...runs.values()][0];
   if (!run) return undefined;
   const underWay = [...runs.values()].flatMap(({ items }) => items);
@@ -219,7 +219,7 @@ function workOf({ runs, pursuing, shown = "" }: StatusState): Work | undefined {
   const isCompacting = run.items.some(({ type }) => type === "contextCompaction");
   // A turn's first item tells whether it is the model's. A goal's has none until the model
   // speaks, and that of one which is off the screen or was joined late may never be heard.
-  const awaitsItem = runs.has(shown) && !pursuing.includes(shown) && !run.isJoinedLate;
+  const awaitsItem = runs.has(shown) && !withGoal.includes(shown) && !run.isJoinedLate;
   const kind = (run.isAside ?? awaitsItem) ? "other" : "model";
   const delay = run.retry && `retrying: ${run.retry}`;
   return { kind: isCompacting ? "compaction" : kind, tools, delay, text: run.unfinishedText };

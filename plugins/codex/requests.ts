@@ -72,10 +72,10 @@ export function answerTo({ method, params }: Request, decision: Decision): objec
 }
 
 function isAbout(request: Elicitation, call: Extract<Item, { type: "mcpToolCall" }>): boolean {
-  const isItsTool =
-    request.serverName === call.server && request.message?.includes(`"${call.tool}"`);
   return (
-    Boolean(isItsTool) && isDeepStrictEqual(request._meta?.tool_params ?? {}, call.arguments ?? {})
+    request.serverName === call.server &&
+    (request.message ?? "").includes(`"${call.tool}"`) &&
+    isDeepStrictEqual(request._meta?.tool_params ?? {}, call.arguments ?? {})
   );
 }
 

@@ -80,7 +80,7 @@ export class Server {
   }
 }
 
-/** For a `catch`: a refusal is an answer, and silence is none. */
+/** For a `catch`: ignores the server's refusal, and throws any other error, such as a time-out. */
 export function ifRefused(error: unknown): undefined {
   if (!(isRpcError(error) && error.kind === "refused")) throw error;
   return undefined;

@@ -113,7 +113,7 @@ export function follow(api: Api): Writer["stop"] {
     lookSoon();
   });
   inBackground("start", starting);
-  // One that has no model is as ready as it will get once the wait is over.
+  // An OpenCode with no model never selects one, so a time-out ends the loading too.
   const loading = Promise.allSettled([selected(own)]).then(() => {
     isLoading = false;
     lookSoon();

@@ -222,6 +222,11 @@ impl Instance {
         self.attention == Some(Attention::Dialog) && (self.reason == Some(Reason::Dialog) || self.children.dialog == 0)
     }
 
+    /// Whether its agent is stale or suspended, so that the row hides the status which it reported last.
+    pub fn is_unresponsive(&self) -> bool {
+        matches!(self.reason, Some(Reason::Stale | Reason::Suspended))
+    }
+
     /// Whether its agent has tried to count its changes, with or without success.
     pub fn has_counted(&self) -> bool {
         self.changes.is_some() || self.changes_unknown.is_some()

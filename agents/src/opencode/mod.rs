@@ -102,7 +102,7 @@ impl Driver for OpenCode {
     fn stored_flags(&self, entry: &RestoreEntry) -> Vec<StoredFlag> {
         // Release 2 has no such flags, and its plugin selects the mode and the model.
         let is_selection = |flag: &[String]| {
-            let name = flag[0].split('=').next().unwrap_or_default();
+            let name = FLAGS.name_in(&flag[0]);
             is_among(name, FLAGS.for_mode) || is_among(name, FLAGS.for_model)
         };
         let is_known = |flag: &Vec<String>| !is_selection(flag) || !(is_of_2(entry) || major_on_path() > Some(1));

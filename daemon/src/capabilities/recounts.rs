@@ -12,7 +12,6 @@ use pictl_protocol::agent::Verb;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::link::LinkBase;
-use pictl_protocol::status::Reason;
 use tokio::task::{JoinHandle, spawn_local};
 use tokio::time::{Instant, timeout};
 
@@ -92,5 +91,5 @@ impl Recounts {
 }
 
 fn answers(row: &Instance) -> bool {
-    row.can.contains(&Verb::Diff) && !matches!(row.reason, Some(Reason::Suspended | Reason::Stale))
+    row.can.contains(&Verb::Diff) && !row.is_unresponsive()
 }

@@ -28,8 +28,7 @@ pub fn is_at_result(row: &Instance) -> bool {
 
 /// A writer reports each status before it writes it, and may have died between the two.
 pub fn with_last_report(record: &Record, last_row: Option<&Instance>) -> Record {
-    let is_reported = |row: &&Instance| !matches!(row.reason, Some(Reason::Stale | Reason::Suspended));
-    match last_row.filter(is_reported).filter(|row| row.status_since > record.status_since) {
+    match last_row.filter(|row| !row.is_unresponsive() && row.status_since > record.status_since) {
         Some(row) => Record { status: row.status, reason: row.reason, ..record.clone() },
         None => record.clone(),
     }

@@ -88,7 +88,7 @@ export class Conversations {
   /** Call every second or so, for what has no event. */
   check(): void {
     this.#screens.forgetEnded(isAlive);
-    for (const conversation of this.#withUnsent.values()) this.#letGo(conversation);
+    for (const conversation of this.#withUnsent.values()) this.#endUnlessUnsent(conversation);
     const isDeaf = [...this.#threads].some(
       ([id, it]) => it?.conversation.id === id && it.subscription.isUnannounced,
     );
@@ -126,7 +126,7 @@ export class Conversations {
     if (conversation.id !== threadId || !this.#hasInherited) return;
     this.#changeScreens(async () => {
       const terminal = await this.#terminalOf(threadId).catch(() => {
-        // Without an answer, any terminal may have gone there.
+        // Without an answer, any terminal may be the one that has opened it.
         this.#screens.join(threadId, kept);
       });
       if (terminal) this.#screens.load(threadId, terminal, kept);
@@ -179,11 +179,11 @@ export class Conversations {
     // Its subagents are read again if they work for a conversation that is loaded anew.
     for (const [id, it] of this.#threads) if (it?.conversation === conversation) this.#forget(id);
     this.#withUnsent.set(threadId, conversation);
-    this.#letGo(conversation);
+    this.#endUnlessUnsent(conversation);
     this.#changeScreens(() => this.#screens.unload(threadId));
   }
 
-  #letGo(unloaded: Conversation): void {
+  #endUnlessUnsent(unloaded: Conversation): void {
     if (unloaded.hasUnsent) return;
     this.#withUnsent.delete(unloaded.id);
     inBackground("row", unloaded.end());

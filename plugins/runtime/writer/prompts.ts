@@ -44,7 +44,7 @@ export class SubmittedPrompts extends Prompts {
     const isItsSession = (id?: string | null) => !id || !run.session || id === run.session;
     const its = this.delivered().filter(({ session }) => isItsSession(session));
     this.#answer(its, run);
-    // The end of any other's run was missed, and no later run is an answer to it.
+    // If nothing runs now, the remaining prompts' runs have ended unseen, and no later run answers them.
     if (!agent.isWorking()) this.mark(this.delivered(), "unconfirmed");
     if (run.outcome === "aborted" && isItsSession(reporter.record.session_id)) {
       this.withdrawQueued();

@@ -10,7 +10,6 @@ use std::time::Duration;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::{Attention, Instance};
 use pictl_protocol::methods::instances::IsViewed;
-use pictl_protocol::status::Reason;
 use pictl_protocol::time::Timestamp;
 use tokio::task::spawn_local;
 use tokio::time::{Instant, sleep};
@@ -135,8 +134,8 @@ impl Dialogs {
 
 impl DialogChanges {
     fn note(&mut self, row: &Instance) -> Change {
-        // These only hide a dialog, so it is not a new one when it shows again.
-        if matches!(row.reason, Some(Reason::Stale | Reason::Suspended)) {
+        // This only hides a dialog, so it is not a new one when it shows again.
+        if row.is_unresponsive() {
             return Change::Unchanged;
         }
         let dialog = row.is_asking().then_some(row.status_since);
@@ -153,6 +152,8 @@ impl DialogChanges {
 
 #[cfg(test)]
 mod tests {
+    use pictl_protocol::status::Reason;
+
     use pictl_protocol::instance::Children;
 
     use super::Change::*;

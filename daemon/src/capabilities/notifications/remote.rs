@@ -5,7 +5,6 @@ use std::rc::Rc;
 
 use pictl_protocol::instance::{Attention, Instance};
 use pictl_protocol::methods::instances::IsViewed;
-use pictl_protocol::status::Reason;
 use tokio::task::spawn_local;
 
 use crate::services::Services;
@@ -22,7 +21,7 @@ pub async fn follow_unseen(services: Rc<Services>, on_unseen: impl Fn(&Instance,
         }
         for row in change.updated {
             let before = last_attention.remove(&row.id);
-            if !matches!(row.reason, Some(Reason::Stale | Reason::Suspended)) {
+            if !row.is_unresponsive() {
                 last_attention.insert(row.id.clone(), row.attention);
             }
             if before.is_some_and(|before| before != row.attention)
