@@ -67,8 +67,8 @@ pub trait Driver {
         None
     }
 
-    /// The flag without which a restore of `entry` would go on with the work of `other`, outside that one's sandbox.
-    fn flag_beside(&self, _entry: &RestoreEntry, _other: &RestoreEntry) -> Option<&'static str> {
+    /// The flag without which a start of this `release` would go on with the work of `other`, outside its sandbox.
+    fn flag_beside(&self, _other: &RestoreEntry, _release: Option<u64>) -> Option<&'static str> {
         None
     }
 

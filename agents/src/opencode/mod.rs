@@ -124,13 +124,13 @@ impl Driver for OpenCode {
     }
 
     /// As the shared server starts, it resumes every run that has not ended, wherever that ran before.
-    fn flag_beside(&self, entry: &RestoreEntry, other: &RestoreEntry) -> Option<&'static str> {
+    fn flag_beside(&self, other: &RestoreEntry, release: Option<u64>) -> Option<&'static str> {
         let is_resumed = is_of_2(other) && other.unfinished.is_some_and(|work| work.running);
-        self.flag_for_sandbox(&other.reach.as_ref().filter(|_| is_resumed)?.limits, Some(release_of(entry)))
+        self.flag_for_sandbox(&other.reach.as_ref().filter(|_| is_resumed)?.limits, release)
     }
 
     fn resumption(&self, entry: &RestoreEntry) -> Option<anyhow::Result<Resumption>> {
-        let release = release_of(entry);
+        let release = if is_of_2(entry) { 2 } else { 1 };
         let (invocation, release) = (self.invocation_of(release), Some(release));
         Some(Resumption::by_id("--session", entry).map(|by_id| Resumption { invocation, release, ..by_id }))
     }
@@ -139,10 +139,6 @@ impl Driver for OpenCode {
 /// A container has the shared server inside it too.
 fn is_sandbox(limits: &[String]) -> bool {
     limits.iter().any(|limit| limit != "container")
-}
-
-fn release_of(entry: &RestoreEntry) -> u64 {
-    if is_of_2(entry) { 2 } else { 1 }
 }
 
 fn is_of_2(entry: &RestoreEntry) -> bool {

@@ -20,14 +20,15 @@ use rustix::io::{FdFlags, fcntl_setfd};
 
 use super::channel::{self, Request, Stage};
 use super::script::{self, Language};
-use super::{PANE_MARKER, Start};
+use super::{PANE_MARKER, Start, tell_on_stderr};
 use crate::caller::folders;
 use crate::program;
 
 const START_UP_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Becomes the agent, and so returns only the reason that it could not. With `input`, the agent reads that file.
-pub fn start_here(start: Start, input: Option<&File>) -> anyhow::Result<()> {
+pub fn start_here(mut start: Start, input: Option<&File>) -> anyhow::Result<()> {
+    start.avoid_resuming_others(&tell_on_stderr)?;
     let request = Request { input: input.map(path_for_children).transpose()?, ..start.into() };
     let has_terminal = (input.is_some() || io::stdin().is_terminal()) && io::stdout().is_terminal();
     let is_foreground = terminal::control(std::process::id()).is_some_and(|control| control.is_foreground);

@@ -56,6 +56,7 @@ impl<'a> PaneStart<'a> {
             start.keep_within(&own.limits);
             start.checks.sandbox.get_or_insert(Sandbox { wrappers: own.wrappers, limits: own.limits, refusal });
         }
+        start.avoid_resuming_others(tell)?;
         let last_line = (String::new(), Stopwatch::start(), false);
         Ok(Self { server, pane, tell, start, channel: Channel::open()?, stage: Stage::NotBegun, last_line })
     }

@@ -22,6 +22,8 @@ use std::path::{Path, PathBuf};
 use anyhow::ensure;
 use pictl_agents::reach::callers_sandbox;
 use pictl_agents::{Agent, Invocation};
+use pictl_protocol::methods::restore::{ListRestorable, Restorable};
+use pictl_protocol::text::sanitize;
 use pictl_tmux::Server;
 use serde::{Deserialize, Serialize};
 
@@ -31,6 +33,7 @@ pub use self::in_pane::{PaneStart, Tell, tell_on_stderr};
 pub use self::prompt::is_at_prompt;
 pub use self::script::print_script;
 use self::variables::Variables;
+use crate::daemon::Daemon;
 
 /// Marks a shell that is made for a certain agent, so that a shell hook resumes no other there.
 pub const PANE_MARKER: &str = "PICTL_NEW_PANE";
@@ -110,8 +113,26 @@ impl Start {
         }
     }
 
+    /// Keeps the agent from starting a shared server, if that would resume another's run outside its sandbox.
+    fn avoid_resuming_others(&mut self, tell: Tell) -> anyhow::Result<()> {
+        let Checks { agent, release, .. } = self.checks;
+        if agent.about().shared_server_flag.is_none() {
+            return Ok(());
+        }
+        for Restorable { entry: other, .. } in Daemon::connect()?.call(&ListRestorable {})? {
+            if let Some(flag) = agent.driver().flag_beside(&other, release).filter(|flag| self.add_flag(flag)) {
+                let (kind, folder) = (agent.kind(), sanitize(&other.cwd));
+                tell(&format!(
+                    "this {kind} gets {flag}, because its shared server would go on with the run in {folder}, \
+                    outside that one's sandbox. Give that one a prompt before you start another {kind} by hand"
+                ));
+            }
+        }
+        Ok(())
+    }
+
     /// Returns false if it has that flag already.
-    pub fn add_flag(&mut self, flag: &str) -> bool {
+    fn add_flag(&mut self, flag: &str) -> bool {
         let is_new = !self.arguments.iter().any(|argument| argument == flag);
         if is_new {
             self.arguments.insert(0, flag.into());

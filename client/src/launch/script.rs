@@ -13,7 +13,7 @@ use pictl_protocol::task::PORT_VARIABLE;
 use pictl_protocol::text::{shell_line, shell_word};
 
 use super::channel::Request;
-use super::{Purpose, Start, launcher};
+use super::{Purpose, Start, launcher, tell_on_stderr};
 use crate::program;
 
 /// bash's `history` is put out of reach, because a hook that saves it would save this shell's copy.
@@ -103,7 +103,8 @@ impl Language {
 }
 
 /// Prints the script with which the shell that runs this command starts `start`, with nobody waiting for it.
-pub fn print_script(start: Start) -> anyhow::Result<()> {
+pub fn print_script(mut start: Start) -> anyhow::Result<()> {
+    start.avoid_resuming_others(&tell_on_stderr)?;
     print(&write(&start.into(), false)?)
 }
 

@@ -240,7 +240,7 @@ fn opencode_2_starts_no_server_that_would_go_on_with_a_run_from_a_sandbox() {
         let sandbox = Sandbox::bare();
         sandbox.set_up_agent(KIND);
         let written = make_box(&sandbox);
-        use_shell(&sandbox, "bash", "");
+        use_shell(&sandbox, "bash", "PS1='$ '");
         let plain = sandbox.launch_agent(KIND, &sandbox.tmux().window("plain"), &[]);
         plain.wait_ready();
         plain.pictl("send", &["--wait", "hello"]).success();
@@ -265,7 +265,23 @@ fn opencode_2_starts_no_server_that_would_go_on_with_a_run_from_a_sandbox() {
         assert!(!written.exists() && sandbox.opencode_server() == server);
         assert!(said.contains("gets --standalone"), "{said}");
 
-        // This is what it has been kept from.
+        restored.pictl("close", &[]).success();
+        sandbox.wait_rows(0);
+        let new = sandbox.pictl(["new", "--agent", "opencode", "--json", "new-task"]).success();
+        let said = new.stderr.clone();
+        let fresh = sandbox.agent_of(KIND, &new.json());
+        let session = fresh.wait_state("finished")["session_id"].take();
+        assert!(!written.exists() && sandbox.opencode_server() == server);
+        assert!(said.contains("gets --standalone"), "{said}");
+
+        fresh.pictl("close", &[]).success();
+        sandbox.wait_rows(0);
+        sandbox.tmux().window("again").run(&format!("pictl resume {}", session.as_str().unwrap()));
+        let resumed = sandbox.agent_of(KIND, &sandbox.wait_row("its session", |row| row["session_id"] == session));
+        resumed.pictl("send", &["--wait", "hello again"]).success();
+        assert!(!written.exists() && sandbox.opencode_server() == server);
+
+        // This is what the three have been kept from.
         sandbox.run(sandbox.command(sandbox.path("bin/opencode")).args(["service", "start"])).success();
         wait_until("the run to go on outside", || written.exists(), |exists| *exists);
     });

@@ -3,16 +3,14 @@
 use anyhow::Context;
 use pictl_agents::{Agent, reach};
 use pictl_os::login;
-use pictl_protocol::methods::restore::{ListRestorable, Restorable};
+use pictl_protocol::methods::restore::Restorable;
 use pictl_protocol::record::Launch;
 use pictl_protocol::restore::{HANDOVER_VARIABLE, Handover, Reach, RestoreEntry};
-use pictl_protocol::text::{sanitize, shell_line, shell_word};
+use pictl_protocol::text::{shell_line, shell_word};
 
 use super::flags::{Decision, PlannedFlag};
-use crate::daemon::Daemon;
 use crate::launch::variables::Variables;
 use crate::launch::{Purpose, Sandbox, Start};
-use crate::output;
 
 /// `is_own_pane` says that pictl made the pane. One of the user's must stay open when the agent is closed.
 pub fn start_of(found: &Restorable, flags: &[PlannedFlag], is_own_pane: bool) -> anyhow::Result<Start> {
@@ -26,7 +24,6 @@ pub fn start_of(found: &Restorable, flags: &[PlannedFlag], is_own_pane: bool) ->
     start.checks.invocation = resumption.invocation;
     start.checks.release = resumption.release;
     start.keep_within(entry.reach.as_ref().map_or(&[], |reach| &reach.limits));
-    keep_off_others_work(entry, &mut start)?;
     start.checks.session.clone_from(&entry.session_id);
     start.checks.sandbox = entry.reach.as_ref().and_then(|reach| sandbox_of(reach, &start));
     start.variables = variables_of(entry, agent, start.variables);
@@ -34,24 +31,6 @@ pub fn start_of(found: &Restorable, flags: &[PlannedFlag], is_own_pane: bool) ->
     let handover = serde_json::to_string(&handover(entry, agent, flags, is_own_pane))?;
     start.variables.last.insert(HANDOVER_VARIABLE.into(), Some(handover));
     Ok(start)
-}
-
-/// An agent that starts a shared server could make that go on with a run from a sandbox.
-fn keep_off_others_work(entry: &RestoreEntry, start: &mut Start) -> anyhow::Result<()> {
-    let agent = start.checks.agent;
-    if agent.about().shared_server_flag.is_none() {
-        return Ok(());
-    }
-    for Restorable { entry: other, .. } in Daemon::connect()?.call(&ListRestorable {})? {
-        if let Some(flag) = agent.driver().flag_beside(entry, &other).filter(|flag| start.add_flag(flag)) {
-            let (kind, folder) = (entry.kind(), sanitize(&other.cwd));
-            output::warn(&format!(
-                "this {kind} gets {flag}, because its shared server would go on with the run in {folder}, \
-                outside that one's sandbox. Give that one a prompt before you start another {kind}"
-            ));
-        }
-    }
-    Ok(())
 }
 
 /// Of the caller's variables and the shell's, the agent gets those whose names it had.
