@@ -40,14 +40,14 @@ export interface Settings {
   modelProvider: string;
   approvalPolicy: unknown;
   approvalsReviewer: string;
-  sandboxPolicy: unknown;
+  sandboxPolicy: { type: string } | null;
   collaborationMode?: { mode: string } | null;
 }
 
 /** The answer to `thread/start`, `thread/resume` and `thread/fork`. */
 export interface Opened extends Omit<Settings, "sandboxPolicy"> {
   thread: Thread;
-  sandbox: unknown;
+  sandbox: Settings["sandboxPolicy"];
 }
 
 export interface Turn {

@@ -5165,10 +5165,11 @@ var LinkHandlers = class {
   }
   async close({ force, dry_run, expires_at }) {
     const { agent, reporter, closing, sent, clock } = this.#parts;
-    const draft = [await agent.draft(), ...this.#prompts.forEditor()].filter(Boolean).join("\n\n");
+    const inEditor = await agent.draft();
+    const draft = [inEditor, ...this.#prompts.forEditor()].filter(Boolean).join("\n\n");
     checkNotExpired(expires_at, this.#subject);
     if (reporter.record.session_id) agent.checkReady?.();
-    const objection = !force && this.#objectionToClose(draft);
+    const objection = !force && this.#objectionToClose(draft, inEditor !== void 0);
     if (objection) throw new RpcError("busy", `${objection}, or add --force`);
     const queued = outstanding(sent, clock.now());
     const texts = queued.map(({ text }) => text);
@@ -5185,13 +5186,15 @@ var LinkHandlers = class {
     });
     return { dropped };
   }
-  #objectionToClose(draft) {
+  #objectionToClose(draft, seesEditor) {
     const { agent, reporter } = this.#parts;
     const commands = describeBackground(reporter.activity);
     if (agent.isAsking()) return "it has a question open; answer that";
     if (agent.pending()) return "it is working; wait for it";
     if (commands) return `it still runs ${commands} in the background; stop that`;
-    return draft.trim() ? "it has an unsent draft; send or clear that" : void 0;
+    if (draft.trim()) return "it has an unsent draft; send or clear that";
+    if (!seesEditor) return "it may have an unsent draft, which pictl cannot see; quit it yourself";
+    return void 0;
   }
   #checkMayPrompt(expiresAt) {
     this.#prompts.checkNotClosing();
@@ -6088,9 +6091,9 @@ function writeAs({ home, record, handover, reach }, host, controls, look) {
     const before = shown;
     shown = restored.apply({ ...state, activity: answers.follow(state.activity) }, reporter.record);
     const { activity, session } = shown;
-    const { cwd, mode, session_id, model, context, cost } = session;
+    const { cwd, mode, session_id, model, context, cost, has_own_sandbox } = session;
     const { name, label } = titles.namesOf(session);
-    const described = { cwd, mode, session_id, name, label, model, context, cost };
+    const described = { cwd, mode, session_id, name, label, model, context, cost, has_own_sandbox };
     const withUnsent = { ...activity, hasUnsent: controls.hasClosedEditor && hasUnsent() };
     reporter.show(withUnsent, {
       ...described,
@@ -6712,6 +6715,7 @@ function describe({ thread, settings, usage, route }) {
     session_id: thread.id,
     file: thread.path ?? void 0,
     isRestorable: true,
+    has_own_sandbox: sandboxPolicy ? sandboxPolicy.type !== "dangerFullAccess" : false,
     title: thread.name,
     model: `${modelProvider}/${model}`,
     context: { tokens, window, percent: tokens && window && 100 * tokens / window },
@@ -7005,7 +7009,7 @@ async function launch(args2, mainCheckout = "") {
     main?.toTerminal({ method: "error", params: { ...params, error: { message } } });
   }
   const controls = controlsOf(server, threads, {
-    draft: async () => draftOn(await screenOfPane().catch(() => "")),
+    draft: draftInPane,
     appendToDraft(text) {
       if (threads.state.runs.size > 0) return Promise.resolve(false);
       showLine(`pictl did not send this:
@@ -7048,9 +7052,11 @@ async function pauseGoal(server, threadId) {
   if (found?.goal?.status !== "active") return;
   await server.request("thread/goal/set", { threadId, status: "paused" });
 }
-async function screenOfPane() {
+async function draftInPane() {
   const pane = process.env.TMUX_PANE;
-  return pane ? outputOf(nodeWriterHost, ["tmux", "capture-pane", "-p", "-e", "-t", pane]) : "";
+  if (!pane) return void 0;
+  const screen = outputOf(nodeWriterHost, ["tmux", "capture-pane", "-p", "-e", "-t", pane]);
+  return screen.then(draftOn, () => void 0);
 }
 
 // plugins/codex/shared/speak.ts

@@ -142,6 +142,7 @@ function describe({ thread, settings, usage, route }: Conversation): Session {
     session_id: thread.id,
     file: thread.path ?? undefined,
     isRestorable: true,
+    has_own_sandbox: sandboxPolicy ? sandboxPolicy.type !== "dangerFullAccess" : false,
     title: thread.name,
     model: `${modelProvider}/${model}`,
     context: { tokens, window, percent: tokens && window && (100 * tokens) / window },

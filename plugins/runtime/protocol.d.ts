@@ -2717,6 +2717,10 @@ export interface Record {
    */
   folder_hangs?: boolean;
   /**
+   * The agent runs its commands in a sandbox of its own, which its process does not show.
+   */
+  has_own_sandbox?: boolean;
+  /**
    * The agent was restored with more reach than it had, and takes no turn until a person agrees. Its `detail` says why.
    */
   held?: boolean;
@@ -3367,6 +3371,10 @@ export interface TaskSession {
    * Where it is saved, if in a file of its own.
    */
   file?: string | null;
+  /**
+   * Its agent has run its commands in a sandbox of its own, which it enters again by itself.
+   */
+  had_own_sandbox?: boolean;
   /**
    * What that agent calls it.
    */
@@ -4763,6 +4771,10 @@ export interface Record1 {
    * The agent's folder does not answer, so `branch` and `changes` may be out of date. It is named in `problems`.
    */
   folder_hangs?: boolean;
+  /**
+   * The agent runs its commands in a sandbox of its own, which its process does not show.
+   */
+  has_own_sandbox?: boolean;
   /**
    * The agent was restored with more reach than it had, and takes no turn until a person agrees. Its `detail` says why.
    */

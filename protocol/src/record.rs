@@ -46,6 +46,9 @@ pub struct Record {
     /// suspension or end does not stop the work, and why it ends is not known.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub on_shared_server: bool,
+    /// The agent runs its commands in a sandbox of its own, which its process does not show.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_own_sandbox: bool,
     /// When the process started.
     pub started_at: Timestamp,
     /// What the agent is doing.

@@ -105,6 +105,9 @@ pub struct TaskSession {
     pub limits: Vec<String>,
     /// The programs and scripts that it ran under, if it had a sandbox.
     pub wrappers: Vec<String>,
+    /// Its agent has run its commands in a sandbox of its own, which it enters again by itself.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub had_own_sandbox: bool,
     /// Its last run was under way, or had not ended with an answer.
     pub is_unfinished: bool,
     /// The shells that it was started from, each by its pid and its start. They do not keep the worktree from being removed.
@@ -165,7 +168,12 @@ impl StoredTask {
         folder.into_iter().chain((!self.made_branch).then(|| format!("the branch {}", self.name))).collect()
     }
 
-    /// Whether any of its agents was in a sandbox, so that its code has never run outside one.
+    /// Whether its code may never have run outside a sandbox, be that one around an agent or an agent's own.
+    pub fn has_code_from_sandbox(&self) -> bool {
+        self.was_sandboxed() || self.sessions.iter().any(|session| session.had_own_sandbox)
+    }
+
+    /// Whether any of its agents was in a sandbox, from which it could also write to the repository's settings.
     pub fn was_sandboxed(&self) -> bool {
         self.sessions.iter().any(|session| !session.limits.is_empty())
     }

@@ -74,7 +74,7 @@ export async function launch(args: string[], mainCheckout = ""): Promise<never> 
     main?.toTerminal({ method: "error", params: { ...params, error: { message } } });
   }
   const controls = controlsOf(server, threads, {
-    draft: async () => draftOn(await screenOfPane().catch(() => "")),
+    draft: draftInPane,
     appendToDraft(text) {
       // The terminal would take the notice for the end of a turn.
       if (threads.state.runs.size > 0) return Promise.resolve(false);
@@ -130,7 +130,10 @@ async function pauseGoal(server: Server, threadId: string): Promise<void> {
   await server.request("thread/goal/set", { threadId, status: "paused" });
 }
 
-async function screenOfPane(): Promise<string> {
+/** Nothing outside tmux, or in a sandbox that hides it. */
+async function draftInPane(): Promise<string | undefined> {
   const pane = process.env.TMUX_PANE;
-  return pane ? outputOf(host, ["tmux", "capture-pane", "-p", "-e", "-t", pane]) : "";
+  if (!pane) return undefined;
+  const screen = outputOf(host, ["tmux", "capture-pane", "-p", "-e", "-t", pane]);
+  return screen.then(draftOn, () => undefined);
 }

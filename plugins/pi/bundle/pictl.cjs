@@ -4416,10 +4416,11 @@ var init_handlers = __esm({
       }
       async close({ force, dry_run, expires_at }) {
         const { agent, reporter, closing, sent, clock } = this.#parts;
-        const draft = [await agent.draft(), ...this.#prompts.forEditor()].filter(Boolean).join("\n\n");
+        const inEditor = await agent.draft();
+        const draft = [inEditor, ...this.#prompts.forEditor()].filter(Boolean).join("\n\n");
         checkNotExpired(expires_at, this.#subject);
         if (reporter.record.session_id) agent.checkReady?.();
-        const objection = !force && this.#objectionToClose(draft);
+        const objection = !force && this.#objectionToClose(draft, inEditor !== void 0);
         if (objection) throw new RpcError("busy", `${objection}, or add --force`);
         const queued = outstanding(sent, clock.now());
         const texts = queued.map(({ text }) => text);
@@ -4436,13 +4437,15 @@ var init_handlers = __esm({
         });
         return { dropped };
       }
-      #objectionToClose(draft) {
+      #objectionToClose(draft, seesEditor) {
         const { agent, reporter } = this.#parts;
         const commands = describeBackground(reporter.activity);
         if (agent.isAsking()) return "it has a question open; answer that";
         if (agent.pending()) return "it is working; wait for it";
         if (commands) return `it still runs ${commands} in the background; stop that`;
-        return draft.trim() ? "it has an unsent draft; send or clear that" : void 0;
+        if (draft.trim()) return "it has an unsent draft; send or clear that";
+        if (!seesEditor) return "it may have an unsent draft, which pictl cannot see; quit it yourself";
+        return void 0;
       }
       #checkMayPrompt(expiresAt) {
         this.#prompts.checkNotClosing();

@@ -18,8 +18,8 @@ export interface Agent {
   isAsking(): boolean;
   /** The work that the agent has, of which its status may say nothing yet. */
   pending(): Pending | null;
-  /** What is in the agent's editor, as far as that can be seen. */
-  draft(): Awaitable<string>;
+  /** What is in the agent's editor, as far as that can be seen. Nothing if it cannot be seen at all. */
+  draft(): Awaitable<string | undefined>;
   interrupt(): Awaitable<void>;
   /** At least the last `count` messages, if there are so many, oldest first. */
   messages(count: number): Awaitable<ChatMessage[]>;

@@ -162,11 +162,12 @@ export class LinkHandlers {
   async close({ force, dry_run, expires_at }: Wire.LinkClose): Promise<Wire.Closing> {
     const { agent, reporter, closing, sent, clock } = this.#parts;
     // Nothing is awaited after this, so no prompt comes between the checks and the close.
-    const draft = [await agent.draft(), ...this.#prompts.forEditor()].filter(Boolean).join("\n\n");
+    const inEditor = await agent.draft();
+    const draft = [inEditor, ...this.#prompts.forEditor()].filter(Boolean).join("\n\n");
     checkNotExpired(expires_at, this.#subject);
     // Before its first session, an agent has no restore entry that a signal would leave.
     if (reporter.record.session_id) agent.checkReady?.();
-    const objection = !force && this.#objectionToClose(draft);
+    const objection = !force && this.#objectionToClose(draft, inEditor !== undefined);
     if (objection) throw new RpcError("busy", `${objection}, or add --force`);
     const queued = outstanding(sent, clock.now());
     const texts = queued.map(({ text }) => text);
@@ -190,13 +191,15 @@ export class LinkHandlers {
     return { dropped };
   }
 
-  #objectionToClose(draft: string): string | undefined {
+  #objectionToClose(draft: string, seesEditor: boolean): string | undefined {
     const { agent, reporter } = this.#parts;
     const commands = describeBackground(reporter.activity);
     if (agent.isAsking()) return "it has a question open; answer that";
     if (agent.pending()) return "it is working; wait for it";
     if (commands) return `it still runs ${commands} in the background; stop that`;
-    return draft.trim() ? "it has an unsent draft; send or clear that" : undefined;
+    if (draft.trim()) return "it has an unsent draft; send or clear that";
+    if (!seesEditor) return "it may have an unsent draft, which pictl cannot see; quit it yourself";
+    return undefined;
   }
 
   #checkMayPrompt(expiresAt: number): void {

@@ -43,7 +43,15 @@ export interface Controls extends Pick<Agent, AsInLink> {
 /** The conversation that an agent has open. A person has given its `name`, and the agent has made its `label`. */
 export interface Session extends Pick<
   LiveRecord,
-  "cwd" | "mode" | "session_id" | "name" | "label" | "model" | "context" | "cost"
+  | "cwd"
+  | "mode"
+  | "session_id"
+  | "name"
+  | "label"
+  | "model"
+  | "context"
+  | "cost"
+  | "has_own_sandbox"
 > {
   /** In place of both, for an agent that does not say which of the two it has. */
   title?: string | null;

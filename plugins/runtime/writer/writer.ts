@@ -118,9 +118,9 @@ export function writeAs(
     const before = shown;
     shown = restored.apply({ ...state, activity: answers.follow(state.activity) }, reporter.record);
     const { activity, session } = shown;
-    const { cwd, mode, session_id, model, context, cost } = session;
+    const { cwd, mode, session_id, model, context, cost, has_own_sandbox } = session;
     const { name, label } = titles.namesOf(session);
-    const described = { cwd, mode, session_id, name, label, model, context, cost };
+    const described = { cwd, mode, session_id, name, label, model, context, cost, has_own_sandbox };
     const withUnsent = { ...activity, hasUnsent: controls.hasClosedEditor && hasUnsent() };
     reporter.show(withUnsent, {
       ...described,

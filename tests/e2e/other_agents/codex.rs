@@ -3,6 +3,7 @@
 use std::fs;
 
 use super::*;
+use crate::finishing::sh;
 use crate::restore::use_shell;
 
 /// An MCP server with the tool `wipe`.
@@ -193,6 +194,51 @@ fn its_later_conversations_keep_the_sandbox_that_a_resume_was_given() {
         assert!(saved.contains(r#""sandbox_policy":{"type":"read-only""#) && !saved.contains("danger-full-access"));
         agent.submit("/resume");
         agent.pane.wait_screen("Resume a previous session");
+    });
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
+fn its_close_needs_force_where_a_draft_cannot_be_seen() {
+    offline(|| {
+        let sandbox = Sandbox::bare();
+        sandbox.set_up_agent(Kind::Codex);
+        use_shell(&sandbox, "bash", "alias codex='env -u TMUX_PANE codex'");
+        let agent = start(&sandbox, "1", &[]);
+        agent.wait_ready();
+        agent.pane.type_text("my-draft");
+        agent.pane.wait_screen("my-draft");
+
+        assert_fails(&agent.pictl("close", &[]), 4, "it may have an unsent draft");
+
+        agent.pictl("close", &["--force"]).success();
+        wait_gone(agent.pid);
+    });
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a network namespace, which only Linux has")]
+fn its_work_from_its_own_sandbox_is_checked_only_after_a_yes() {
+    offline(|| {
+        let sandbox = with_repository();
+        sandbox.set_up_agent(Kind::Codex);
+        sandbox.write("home/.pi/pictl/config.toml", "[worktrees.repos.\"~/app\"]\ncheck = 'touch ~/checked'\n");
+        for (task, mode) in [("boxed", "workspace-write"), ("free", "danger-full-access")] {
+            let agent = start(&sandbox, "1", &["-w", task, "first-task", "--", "-s", mode]);
+            agent.wait_state("finished");
+            agent.pictl("close", &[]).success();
+            let commit = format!("touch {task}; git add .; git commit -qm {task}");
+            sh(&sandbox, &sandbox.folder(format!("app-worktrees/{task}")), &commit);
+        }
+
+        let refused = sandbox.pictl(["land", "boxed"]);
+
+        assert!(refused.code != 0 && refused.stderr.contains("was in a sandbox"), "{}", refused.stderr);
+        assert!(!sandbox.path("home/checked").exists());
+        sandbox.pictl(["land", "free"]).success();
+        assert!(sandbox.path("home/checked").exists());
+        sandbox.pictl(["land", "boxed", "--yes"]).success();
+        assert!(sandbox.path("home/app/boxed").exists());
     });
 }
 

@@ -50,8 +50,10 @@ impl Sandboxed {
     ) -> anyhow::Result<Option<Self>> {
         let mut files = TaskFile::all();
         files.retain(|file| repository.has_git_dir(Path::new(&file.git_dir)));
-        let tasks =
-            own.filter(|own| own.was_sandboxed()).into_iter().chain(files.iter().flat_map(TaskFile::sandboxed_tasks));
+        let tasks = own
+            .filter(|own| own.has_code_from_sandbox())
+            .into_iter()
+            .chain(files.iter().flat_map(TaskFile::sandboxed_tasks));
         let branches: Vec<_> = tasks.map(|task| task.name.clone()).collect();
         if let Some(name) = branches.first().cloned() {
             return Ok(Some(Self { name, branches }));

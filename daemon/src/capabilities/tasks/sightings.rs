@@ -46,7 +46,7 @@ impl Tasks {
         let (mut rows, mut all_seen) = (live_list.rows(|row| row.host.is_none()), HashMap::<InstanceId, Seen>::new());
         loop {
             for row in rows.into_iter().filter(|row| row.work.is_some() || self.says_it_is_in_worktree(row)) {
-                let session = row.work.as_ref().map(|work| (work.id.to_string(), session_of(&row)));
+                let session = row.work.as_ref().map(|work| (work.id.to_string(), self.session_of(&row)));
                 let now = Seen { place: self.place_of(&row), last_run: row.last_run, session };
                 let before = all_seen.remove(&row.id).unwrap_or_default();
                 if now.session != before.session {
@@ -122,7 +122,7 @@ impl Tasks {
         let Some(work) = &row.work else { return };
         let Some(repository) = self.with_task(&work.id) else { return };
         let process = self.services.live_list.process(&row.id);
-        let mut session = session_of(&row);
+        let mut session = self.session_of(&row);
         let locked = repository.lock().await;
         if let Some(process) = process {
             let (Enclosure { wrappers, limits }, shells) =
@@ -136,19 +136,21 @@ impl Tasks {
         }
         let _ = self.change_task(&locked, &work.id, |task| add_session(task, session, row.parent.is_some())).await;
     }
-}
 
-fn session_of(row: &Instance) -> TaskSession {
-    let has_answered =
-        StatusPattern::Idle.matches(row) || row.status == Status::Stopped || row.status == Status::Unknown;
-    TaskSession {
-        agent: row.agent.clone(),
-        id: row.session_id.clone().unwrap_or_default(),
-        file: row.session_file.clone(),
-        cwd: row.cwd.clone().unwrap_or_default(),
-        cost: row.cost,
-        is_unfinished: !has_answered || row.last_run.is_some_and(|run| run.outcome != Outcome::Completed),
-        ..TaskSession::default()
+    fn session_of(&self, row: &Instance) -> TaskSession {
+        let has_answered =
+            StatusPattern::Idle.matches(row) || row.status == Status::Stopped || row.status == Status::Unknown;
+        TaskSession {
+            agent: row.agent.clone(),
+            id: row.session_id.clone().unwrap_or_default(),
+            file: row.session_file.clone(),
+            cwd: row.cwd.clone().unwrap_or_default(),
+            cost: row.cost,
+            had_own_sandbox: self.services.live_list.with_record(&row.id, |record| record.has_own_sandbox)
+                == Some(true),
+            is_unfinished: !has_answered || row.last_run.is_some_and(|run| run.outcome != Outcome::Completed),
+            ..TaskSession::default()
+        }
     }
 }
 
@@ -163,6 +165,7 @@ fn add_session(task: &mut StoredTask, mut session: TaskSession, is_childs: bool)
         let known = task.sessions.remove(at);
         session.cost = session.cost.or(known.cost);
         // What it wrote in a sandbox is still there.
+        session.had_own_sandbox |= known.had_own_sandbox;
         if session.limits.is_empty() {
             (session.limits, session.wrappers) = (known.limits, known.wrappers);
         }
