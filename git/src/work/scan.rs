@@ -4,6 +4,7 @@
 
 use std::collections::BTreeMap;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
@@ -73,7 +74,11 @@ impl<'a> Scan<'a> {
         purpose: Purpose,
     ) -> anyhow::Result<()> {
         scratch.borrow_objects_of(&checkout)?;
-        let (changes, repositories) = changes_in(&checkout, self.checkouts.len(), base, scratch)?;
+        let list = || changes_in(&checkout, self.checkouts.len(), base, scratch);
+        let index_before = index_stamp(&checkout)?;
+        let listed = list()?;
+        // A file that is staged between git's two listings is in neither.
+        let (changes, repositories) = if index_stamp(&checkout)? == index_before { listed } else { list()? };
         self.changes.extend(changes.into_iter().map(|(path, change)| (prefix.join(path), change)));
         self.checkouts.push((prefix.clone(), checkout.clone()));
         for path in repositories {
@@ -170,6 +175,12 @@ fn changes_in(
         change.before = pulled.apply(checkout, scratch, path, change.before.take())?;
     }
     Ok((changes, repositories))
+}
+
+/// Changes whenever git writes the index.
+fn index_stamp(checkout: &Checkout) -> anyhow::Result<Option<(u64, i64, i64)>> {
+    let found = checkout.git.disk.find_entry(&checkout.git_dir.join("index"))?;
+    Ok(found.map(|index| (index.ino(), index.ctime(), index.ctime_nsec())))
 }
 
 /// `rev-parse` would need the tree itself.

@@ -33,6 +33,20 @@ fn what_had_been_changed_is_left_out_and_named_and_no_copy_of_it_is_kept() {
 }
 
 #[test]
+fn a_file_that_is_staged_during_the_first_count_is_still_left_out() {
+    let sandbox = with_repository();
+    let app = sandbox.folder("app");
+    sandbox.write("home/app/notes", "1\n");
+    before_git(&sandbox, r#"case "$*" in *ls-files*--others*) mkdir ~/once 2>&- && git -C ~/app add notes; esac"#);
+
+    let id = pi_in(&sandbox, &app).id();
+
+    counted(&sandbox, &id);
+    assert_eq!(sh(&sandbox, &app, "git status --short"), "A  notes\n");
+    assert_work(&sandbox, &id, &[]);
+}
+
+#[test]
 fn what_is_pulled_is_left_out_even_in_a_file_of_the_agents_and_what_is_pushed_stays() {
     let sandbox = with_repository();
     let app = sandbox.folder("app");
