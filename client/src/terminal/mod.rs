@@ -20,7 +20,10 @@ use ratatui::crossterm::event::{
 };
 use ratatui::crossterm::execute;
 use ratatui::crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGWINCH};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGURG, SIGWINCH};
+
+/// Tells the thread that reads signals that the terminal is back. It may be late, and so has to read a Ctrl+C first.
+const TERMINAL_IS_BACK: i32 = SIGURG;
 
 /// The terminal is in raw mode until this is dropped.
 pub struct RawMode {
@@ -33,13 +36,20 @@ pub struct RawMode {
 impl RawMode {
     /// Each event goes to `events`; `None` when a signal, or the terminal's end, says to leave.
     pub fn enter<M: From<Option<Event>> + Send + 'static>(full_screen: bool, events: &Sender<M>) -> io::Result<Self> {
-        let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
+        let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, TERMINAL_IS_BACK])?;
         let (on_signal, on_key) = (events.clone(), events.clone());
         let (pauses, wanted_pauses) = mpsc::channel();
         let raw = Self { full_screen, pauses, is_lent: Arc::default() };
         let is_lent = raw.is_lent.clone();
-        // Ctrl+C in a program that has the terminal is meant for that program.
-        let is_ours = move |signal: &i32| !([SIGINT, SIGQUIT].contains(signal) && is_lent.load(Ordering::Relaxed));
+        let is_ours = move |signal: &i32| match *signal {
+            TERMINAL_IS_BACK => {
+                is_lent.store(false, Ordering::Relaxed);
+                false
+            }
+            // Ctrl+C in a program that has the terminal is meant for that program.
+            SIGINT | SIGQUIT => !is_lent.load(Ordering::Relaxed),
+            _ => true,
+        };
         thread::spawn(move || signals.forever().filter(is_ours).try_for_each(|_| on_signal.send(None.into())).is_ok());
         // A release build aborts on a panic, and drops nothing.
         let report = std::panic::take_hook();
@@ -72,7 +82,7 @@ impl RawMode {
         leave(self.full_screen);
         let outcome = borrower();
         take(self.full_screen)?;
-        self.is_lent.store(false, Ordering::Relaxed);
+        signal_hook::low_level::raise(TERMINAL_IS_BACK)?;
         Ok(outcome)
     }
 }
