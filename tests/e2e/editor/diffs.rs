@@ -44,7 +44,9 @@ fn a_diff_opens_its_files_and_a_comment_on_it_goes_to_its_agent() {
     shop.sh("app", "seq 101 120 > moved; echo bye > gone; git add .; git commit -qm more");
     let work = r#"{ echo 1; echo two; echo '++ b/trap'; seq 3 17; seq 19 20; } > src/old; rm gone
         mv moved 'src/new name'; echo 121 >> 'src/new name'; printf odd > 'é "q" %.txt'; printf '\0' > 'z b.bin'"#;
-    shop.pictl(["new", "-C", "src", "-w", "fix"]).success();
+    // The diff's buffer is named after the row, which must not gain a label or a branch meanwhile.
+    shop.pictl(["new", "-C", "src", "-w", "fix", "--name", "steady"]).success();
+    shop.wait_row("its task", |row| row["work"]["name"] == "fix" && row["changes"].is_object());
     shop.sh("fix", work);
     let _other = shop.fake().start();
     shop.wait_rows(2);
