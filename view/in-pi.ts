@@ -8,18 +8,23 @@ export const CONSENTS = {
   quit: (agents: string): Consent => ["Quit?", `That stops ${agents} before the work is done.`],
   leave: (agents: string): Consent => ["Leave this conversation?", `That stops ${agents}.`],
   jump: (cause: string): Consent => [cause, "Jump to it?"],
+  shareMain: (profile: string, provider: string): Consent => [
+    `Send the main conversation of ${profile} to ${provider}?`,
+    "That provider has not had all of it. Your answer holds for this profile's windows and agents.",
+  ],
   deleteTrees: (trees: string, kept: string): Consent => [
     `Delete ${trees}?`,
     `Your own sessions stay.${kept}`,
   ],
 };
 
-/** A background agent's state, for its parent's model and `/agents`. One that works has its status instead. */
+/** A background agent's or a window's state, for its parent's model and `/agents`. One that works has its status instead. */
 export const BACKGROUND_STATES = {
   starting: "starting",
   dialog: "asks a person",
   reply: "waits for a reply",
   paused: "paused",
+  idle: "idle",
 };
 
 /** How a window ended. "Interrupted" is said only of a run that a person stopped. */
@@ -29,7 +34,7 @@ export const HANDOFF_OUTCOMES = { completed: "completed", interrupted: "unfinish
 export const VIEWED_STATES = {
   finished: "has finished; this is for reading",
   dialog: "needs an answer",
-  working: "is working · Esc interrupts",
+  working: "is working",
   idle: "waits for you",
 };
 

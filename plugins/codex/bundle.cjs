@@ -4956,7 +4956,7 @@ var Prompts = class {
     if (!doing) return;
     throw new RpcError("busy", `that ${agent.title} is ${doing}, and takes no more prompts`);
   }
-  add(text, steer, isCommand = false) {
+  add(text, steer, kind = {}) {
     const { sent, agent } = this.parts;
     this.checkNotClosing();
     if (this.queued().length >= MAX_PROMPTS) {
@@ -4966,7 +4966,7 @@ var Prompts = class {
       message: crypto.randomUUID(),
       text,
       steer,
-      isCommand,
+      ...kind,
       delivery: "queued"
     };
     sent.push(prompt);
@@ -5067,19 +5067,25 @@ var LinkHandlers = class {
     this.#prompts = prompts;
     this.#subject = `that ${parts.agent.title}`;
   }
-  async send({ text, steer, expires_at }) {
+  send(request) {
+    return this.#prompt(request);
+  }
+  async #prompt({ text, steer, expires_at }, expands) {
     this.#checkMayPrompt(expires_at);
     const isHeldUp = this.#prompts.obstacle() !== null;
-    const sent = this.#prompts.add(text, steer);
+    const sent = this.#prompts.add(text, steer, { expands });
     await this.#waitForEffect(() => isHeldUp || sent.delivery !== "queued" || !sent.handedAt);
     checkNotRefused(sent, this.#subject);
     return this.#receiptOf(sent);
   }
-  async command({ text, expires_at }) {
+  async command({ text, steer, expires_at }) {
+    const { name } = parseCommand(text);
+    if (steer && this.#prompts.isPrompt?.(name))
+      return this.#prompt({ text, steer, expires_at }, true);
     this.#checkMayPrompt(expires_at);
-    await this.#prompts.checkCommand(parseCommand(text).name);
+    await this.#prompts.checkCommand(name);
     this.#checkMayPrompt(expires_at);
-    const sent = this.#prompts.add(text, false, true);
+    const sent = this.#prompts.add(text, false, { isCommand: true });
     const isOver = () => sent.delivery !== "queued" && sent.delivery !== "delivered";
     await this.#waitForEffect(() => isOver() || this.#prompts.obstacle() !== null);
     return this.#receiptOf(sent);

@@ -141,6 +141,10 @@ export type StatusPattern = string;
  */
 export type MessageId = string;
 /**
+ * How far a task's work has come.
+ */
+export type TaskState = "preparing" | "empty" | "uncommitted" | "committed" | "landed" | "unknown";
+/**
  * Names a task, whatever its branch is renamed to. Opaque.
  */
 export type TaskId = string;
@@ -158,6 +162,7 @@ export type ListCommand =
   | "land"
   | "discard"
   | "close"
+  | "complete"
   | "interrupt"
   | "continue"
   | "rename"
@@ -207,6 +212,14 @@ export interface Protocol {
     "link.command": {
       params: LinkCommand;
       result: Receipt;
+    };
+    "link.complete": {
+      params: LinkComplete;
+      result: Done;
+    };
+    "link.completion": {
+      params: LinkCompletion;
+      result: Done;
     };
     "link.dialog": {
       params: LinkDialog;
@@ -434,6 +447,14 @@ export interface Protocol {
       params: Vouch;
       result: Done;
     };
+    "profiles.ask_again": {
+      params: AskAgain;
+      result: Done;
+    };
+    "profiles.complete": {
+      params: Complete;
+      result: Completed;
+    };
     "profiles.create": {
       params: CreateProfile;
       result: Profile;
@@ -489,6 +510,10 @@ export interface Protocol {
     "seats.open": {
       params: OpenProfile;
       result: OpenedProfile;
+    };
+    "seats.share": {
+      params: ShareMain;
+      result: Done;
     };
     "seats.summarise": {
       params: SummariseHandoff;
@@ -754,6 +779,10 @@ export interface LinkCommand {
    */
   expires_at: number;
   /**
+   * As in `instances.send`.
+   */
+  steer?: boolean;
+  /**
    * A slash, the command's name, and any arguments.
    */
   text: string;
@@ -812,6 +841,19 @@ export interface Answer {
    */
   truncated: boolean;
 }
+/**
+ * Makes a profile's window begin on its handoff.
+ */
+export interface LinkComplete {
+  /**
+   * Milliseconds since the epoch.
+   */
+  expires_at: number;
+}
+/**
+ * Waits for what `link.complete` began. It fails if the window stays open.
+ */
+export interface LinkCompletion {}
 /**
  * Carries out `instances.question`.
  */
@@ -1926,6 +1968,7 @@ export interface KeySettings {
     answer_start?: Keys;
     clear_landed?: Keys;
     close?: Keys;
+    complete?: Keys;
     continue?: Keys;
     discard?: Keys;
     down?: Keys;
@@ -2064,6 +2107,10 @@ export interface ProfilesSettings {
    * How many background agents an owner may have at once.
    */
   max_agents?: number;
+  /**
+   * About how many tokens of the main conversation each window is given. With 0, windows cannot read it at all.
+   */
+  view_tokens?: number;
 }
 /**
  * Which flags a restored agent is given again.
@@ -2175,6 +2222,10 @@ export interface Handoff {
    */
   author: "window" | "owner" | "fallback";
   /**
+   * What the window's conversation and its handoff have cost, in US dollars; absent if that is not known.
+   */
+  cost?: number | null;
+  /**
    * The window's folder.
    */
   cwd: string;
@@ -2202,6 +2253,27 @@ export interface Handoff {
    * The format's version: 1.
    */
   v: number;
+  /**
+   * The task that the agent had as its own; absent if it had none.
+   */
+  work?: AgentWork | null;
+}
+/**
+ * The task, with its branch and worktree, that a background agent was given as its own.
+ */
+export interface AgentWork {
+  /**
+   * Names the task as a target.
+   */
+  id: string;
+  /**
+   * The task's branch.
+   */
+  name: string;
+  /**
+   * How the agent left it; `unknown` until it has ended.
+   */
+  state: "preparing" | "empty" | "uncommitted" | "committed" | "landed" | "unknown";
 }
 /**
  * One line of `state/history.jsonl`, which has them in the order written.
@@ -2522,6 +2594,12 @@ export interface ProfileState {
    */
   owner?: MemberProcess | null;
   /**
+   * Whether the user lets the main conversation go to a provider that has not had it, by a digest of that provider.
+   */
+  providers?: {
+    [k: string]: boolean;
+  };
+  /**
    * The format's version: 1.
    */
   v: number;
@@ -2634,6 +2712,10 @@ export interface OpenWindow {
    * The window's first message.
    */
   task?: string | null;
+  /**
+   * The task that was made for this agent.
+   */
+  work?: AgentWork | null;
 }
 /**
  * The window's process.
@@ -4934,8 +5016,9 @@ export interface SendMessage {
    */
   client?: string | null;
   /**
-   * Run the text as a slash command, template or skill, once the agent is idle. Only a person may, and not with
-   * `steer`. One that the agent does not take from outside is refused.
+   * Run the text as a slash command, template or skill, once the agent is idle. Only a person may. One that
+   * the agent does not take from outside is refused. With `steer`, Pi takes it as if it were typed during a run:
+   * a skill or a template joins that run, and so does text that names no command.
    */
   command?: boolean;
   /**
@@ -5222,6 +5305,127 @@ export interface Vouch {
   pid: number;
 }
 /**
+ * Forgets the user's answers to whether the main conversation may go to other providers.
+ */
+export interface AskAgain {
+  /**
+   * The profile's name.
+   */
+  name: string;
+}
+/**
+ * Does what `/complete` does in a window. The answer comes when the handoff is on the disk, which may take minutes.
+ */
+export interface Complete {
+  /**
+   * The tmux client to move, by `#{client_name}`.
+   */
+  client?: string | null;
+  /**
+   * Without this, a window that is working or has unsent text is `busy`.
+   */
+  force?: boolean;
+  /**
+   * The caller's folder, in whose repository a task's name is tried first.
+   */
+  from_folder?: string | null;
+  /**
+   * `$TMUX_PANE`.
+   */
+  from_pane?: PaneId | null;
+  /**
+   * `$` and the last part of `$TMUX`; used when there is no pane, as in a popup.
+   */
+  from_session?: TmuxSessionId | null;
+  /**
+   * The first part of `$TMUX`.
+   */
+  from_socket?: string | null;
+  /**
+   * An id, four or more of its first characters, a pane id, a pid, or text. To send, answer, interrupt or rename,
+   * text must be a whole name.
+   */
+  target: string;
+}
+/**
+ * What a completed window has left.
+ */
+export interface Completed {
+  /**
+   * The window's queued prompts and its draft.
+   */
+  dropped: UnsentText[];
+  /**
+   * Null for a window that had no message.
+   */
+  handoff?: ListedHandoff | null;
+}
+/**
+ * A handoff, and where it stands.
+ */
+export interface ListedHandoff {
+  /**
+   * The window was a background agent.
+   */
+  agent: boolean;
+  /**
+   * Who wrote it.
+   */
+  author: "window" | "owner" | "fallback";
+  /**
+   * What the window's conversation and its handoff have cost, in US dollars; absent if that is not known.
+   */
+  cost?: number | null;
+  /**
+   * The window's folder.
+   */
+  cwd: string;
+  /**
+   * The handoff is in an owner's session file.
+   */
+  delivered: boolean;
+  /**
+   * Milliseconds since the epoch.
+   */
+  ended_at: number;
+  /**
+   * The window's id.
+   */
+  id: string;
+  /**
+   * How the window ended.
+   */
+  outcome: "completed" | "interrupted";
+  /**
+   * The profile.
+   */
+  profile: string;
+  /**
+   * The words around what a search found in the transcript.
+   */
+  snippet?: string | null;
+  /**
+   * The window's first message.
+   */
+  task: string;
+  /**
+   * The handoff.
+   */
+  text: string;
+  /**
+   * The profile's copy of the window's session.
+   */
+  transcript?: string | null;
+  /**
+   * The format's version: 1.
+   */
+  v: number;
+  /**
+   * The task that the agent had as its own; absent if it had none.
+   */
+  work?: AgentWork | null;
+}
+/**
  * Makes a profile.
  */
 export interface CreateProfile {
@@ -5275,63 +5479,6 @@ export interface ListHandoffs {
    * Only those with this text, in any case, in the handoff or in what was said in its transcript.
    */
   search?: string | null;
-}
-/**
- * A handoff, and where it stands.
- */
-export interface ListedHandoff {
-  /**
-   * The window was a background agent.
-   */
-  agent: boolean;
-  /**
-   * Who wrote it.
-   */
-  author: "window" | "owner" | "fallback";
-  /**
-   * The window's folder.
-   */
-  cwd: string;
-  /**
-   * The handoff is in an owner's session file.
-   */
-  delivered: boolean;
-  /**
-   * Milliseconds since the epoch.
-   */
-  ended_at: number;
-  /**
-   * The window's id.
-   */
-  id: string;
-  /**
-   * How the window ended.
-   */
-  outcome: "completed" | "interrupted";
-  /**
-   * The profile.
-   */
-  profile: string;
-  /**
-   * The words around what a search found in the transcript.
-   */
-  snippet?: string | null;
-  /**
-   * The window's first message.
-   */
-  task: string;
-  /**
-   * The handoff.
-   */
-  text: string;
-  /**
-   * The profile's copy of the window's session.
-   */
-  transcript?: string | null;
-  /**
-   * The format's version: 1.
-   */
-  v: number;
 }
 /**
  * Lists the profiles, by name.
@@ -5595,7 +5742,7 @@ export interface OpenProfile {
    */
   cwd: string;
   /**
-   * For `-p` and `--mode json`: the window that it is even with the lease, so that it accepts no joins.
+   * For `-p` and `--mode json`: the window that it is even with the lease.
    */
   headless?: Window | null;
   /**
@@ -5639,6 +5786,10 @@ export interface Window {
    * The window's first message.
    */
   task?: string | null;
+  /**
+   * The task that was made for this agent.
+   */
+  work?: AgentWork | null;
 }
 /**
  * What the caller has become.
@@ -5654,9 +5805,30 @@ export interface OpenedProfile {
   owner: boolean;
 }
 /**
+ * Stores the user's answer to whether the main conversation may go to a provider.
+ */
+export interface ShareMain {
+  /**
+   * The answer.
+   */
+  is_allowed: boolean;
+  /**
+   * The profile.
+   */
+  profile: string;
+  /**
+   * A digest of the provider's name, address and agent directory.
+   */
+  provider: string;
+}
+/**
  * Gives an unwritten handoff its text, and lets it be delivered.
  */
 export interface SummariseHandoff {
+  /**
+   * What writing it has cost, in US dollars.
+   */
+  cost?: number | null;
   /**
    * The handoff.
    */
@@ -5665,6 +5837,10 @@ export interface SummariseHandoff {
    * The profile.
    */
   profile: string;
+  /**
+   * The state of the task that the agent had as its own.
+   */
+  state?: TaskState | null;
   /**
    * Null if that failed, and the fallback is to stand.
    */
@@ -5711,6 +5887,11 @@ export interface SyncedProfile {
    * To be added to the session, in this order, each as a `custom_message` with `details.id`.
    */
   mail: Mail[];
+  main: MainAccess;
+  /**
+   * The caller has the lease.
+   */
+  owner: boolean;
   /**
    * The next of the caller's handoffs to summarise.
    */
@@ -5744,6 +5925,25 @@ export interface Mail {
    * The mail starts a turn.
    */
   wake: boolean;
+}
+/**
+ * How the caller may read the main conversation.
+ */
+export interface MainAccess {
+  /**
+   * As in `profile.json`.
+   */
+  providers: {
+    [k: string]: boolean;
+  };
+  /**
+   * Null if there is none, or it is not saved.
+   */
+  session_file?: string | null;
+  /**
+   * The setting `profiles.view_tokens`.
+   */
+  view_tokens: number;
 }
 /**
  * Reserves a session for the calling process, until a Pi has it open, the caller dies, or 30 seconds pass.
@@ -6741,6 +6941,7 @@ export interface Binding {
     | "land"
     | "discard"
     | "close"
+    | "complete"
     | "interrupt"
     | "continue"
     | "rename"

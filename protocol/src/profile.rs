@@ -4,13 +4,14 @@
 //! place in the mail are one step. Each handoff is `handoffs/<id>.json`, with its transcript in
 //! `transcripts/<id>.jsonl`.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::ids::{HandoffId, InstanceId, MailId, Pid, ProfileWindowId};
+use crate::ids::{HandoffId, InstanceId, MailId, Pid, ProfileWindowId, TaskId};
 use crate::mail::PendingMail;
+use crate::task::TaskState;
 use crate::time::Timestamp;
 
 /// The version of both formats that this release reads and writes.
@@ -60,6 +61,9 @@ pub struct ProfileState {
     pub mail: Vec<PendingMail>,
     /// The ids of the latest delivered mail, so that a message which is sent again is recognised.
     pub delivered: VecDeque<MailId>,
+    /// Whether the user lets the main conversation go to a provider that has not had it, by a digest of that provider.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub providers: BTreeMap<String, bool>,
 }
 
 /// A session, saved or yet to be.
@@ -103,6 +107,20 @@ pub struct Window {
     /// The window's parent counts on a report, and so is woken however it ends. An agent that is being stopped clears this.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub awaited: bool,
+    /// The task that was made for this agent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub work: Option<AgentWork>,
+}
+
+/// The task, with its branch and worktree, that a background agent was given as its own.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct AgentWork {
+    /// Names the task as a target.
+    pub id: TaskId,
+    /// The task's branch.
+    pub name: String,
+    /// How the agent left it; `unknown` until it has ended.
+    pub state: TaskState,
 }
 
 /// A window that has not ended.
@@ -120,7 +138,7 @@ pub struct OpenWindow {
 }
 
 /// `handoffs/<id>.json`: what a window left.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Handoff {
     /// The format's version: 1.
     pub v: u32,
@@ -140,6 +158,12 @@ pub struct Handoff {
     pub agent: bool,
     /// When the window ended.
     pub ended_at: Timestamp,
+    /// What the window's conversation and its handoff have cost, in US dollars; absent if that is not known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cost: Option<f64>,
+    /// The task that the agent had as its own; absent if it had none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub work: Option<AgentWork>,
 }
 
 /// How a window ended.

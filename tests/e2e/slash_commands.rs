@@ -76,8 +76,6 @@ fn a_command_waits_for_a_dialog_or_a_run_and_keeps_its_place() {
     first.wait_reached();
     assert_eq!(send(&["--command", "/later second"]), "queued behind the present work\n");
     send(&["third"]);
-    let steer = json!({"target": id, "text": "/quiet", "command": true, "steer": true});
-    assert!(sandbox.connect().try_call("instances.send", steer).unwrap_err().to_string().contains("cannot steer"));
     first.release();
     sandbox.pictl(["wait", &id]).success();
 

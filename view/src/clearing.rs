@@ -25,7 +25,7 @@ impl Plan {
                 request.force = true;
                 let found = daemon.call(request.clone()).await?;
                 let dropped: Vec<_> = found.agents.iter().flat_map(|agent| agent.dropped.clone()).collect();
-                consents.push(("force", consent::close_while_busy(&dropped)));
+                consents.push(("force", consent::end_while_busy("close", &dropped)));
                 found
             }
             found => found?,

@@ -46,10 +46,11 @@ pub fn is_yes(typed: &str) -> bool {
     yes_or_no(typed) == Some(true)
 }
 
-pub fn close_while_busy(dropped: &[UnsentText]) -> Consent {
+/// `verb` is `close` or `complete`.
+pub fn end_while_busy(verb: &str, dropped: &[UnsentText]) -> Consent {
     let question = match dropped {
-        [] => "It is working, or has a question. Interrupt it, and close it?".into(),
-        texts => format!("It has {}. Drop that, interrupt any work, and close it?", receipts::unsent(texts)),
+        [] => format!("It is working, or has a question. Interrupt it, and {verb} it?"),
+        texts => format!("It has {}. Drop that, interrupt any work, and {verb} it?", receipts::unsent(texts)),
     };
     Consent { lines: receipts::quoted(dropped), question }
 }

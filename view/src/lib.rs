@@ -14,6 +14,7 @@ pub mod clearing;
 pub mod consent;
 pub mod diff_files;
 pub mod filter;
+pub mod handoffs;
 pub mod history;
 pub mod keys;
 pub mod landing;

@@ -19,6 +19,9 @@ use crate::About;
 use crate::driver::{Driver, Invocation, Plugin, Resumption, StoredFlag};
 use crate::sessions::SessionStore;
 
+/// Patterns for the files of a project by which Pi loads an extension, or one is told what to allow.
+pub const PROJECT_GATES: [&str; 2] = [".pi/*.json", ".pi/extensions/**/*"];
+
 pub const ABOUT: About = About {
     name: "pi",
     process_names: "pi pi-rpc",

@@ -96,6 +96,7 @@ commands! {
         Connect => connect: ["pictl connect work"],
         Ask => ask: [r#"pictl ask work "update the changelog""#],
         Tell => tell: [r#"pictl tell work "the deploy has finished""#],
+        Complete => complete: ["pictl complete b06a1584"],
         Handoffs => handoffs: ["pictl handoffs work --search upload"],
     }
     "Write scripts" {

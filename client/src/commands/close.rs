@@ -125,10 +125,7 @@ fn agree_on_ignored(ignored: BTreeSet<&String>, is_agreed: bool) -> anyhow::Resu
 fn show(outcomes: &[Closed]) -> std::io::Result<()> {
     for outcome in outcomes {
         let name = sanitize(outcome.name.as_deref().unwrap_or(outcome.id.short()));
-        if !outcome.dropped.is_empty() {
-            output::note(&format!("pictl: dropped {} of {name}:", pictl_view::receipts::unsent(&outcome.dropped)));
-            pictl_view::receipts::quoted(&outcome.dropped).iter().for_each(|line| output::note(line));
-        }
+        output::note_dropped(&outcome.dropped, &name);
         if outcome.exited {
             say!("Closed {name}.")?;
         }

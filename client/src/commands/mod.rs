@@ -7,6 +7,7 @@ pub mod attach;
 pub mod back;
 pub mod clean;
 pub mod close;
+pub mod complete;
 pub mod completions;
 pub mod connect;
 pub mod daemon;

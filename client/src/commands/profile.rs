@@ -1,5 +1,5 @@
 use pictl_protocol::home::Home;
-use pictl_protocol::methods::profiles::{CreateProfile, ListProfiles, Profile, RemoveProfile};
+use pictl_protocol::methods::profiles::{AskAgain, CreateProfile, ListProfiles, Profile, RemoveProfile};
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_view::table::{Column, Table};
 use pictl_view::{BOLD, Cell, MUTED, PLAIN, WARNING, consent, words};
@@ -27,6 +27,11 @@ enum Action {
         #[arg(long)]
         json: bool,
     },
+    /// Forget your answers to whether its main conversation may go to other providers
+    AskAgain {
+        /// The profile
+        profile: String,
+    },
     /// Delete a profile with its handoffs and transcripts; its sessions stay, and those of its background agents
     Rm {
         /// The profile
@@ -45,6 +50,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             say!("Made the profile {name}. Open it with: pictl connect {name}")?;
         }
         Action::Ls { json } => list(&mut daemon, json)?,
+        Action::AskAgain { profile: name } => {
+            daemon.call(&AskAgain { name: name.clone() })?;
+            say!("You will be asked again before the main conversation of {name} goes to another provider.")?;
+        }
         Action::Rm { profile: name, yes } => {
             let is_in_use =
                 |profile: &Profile| profile.owner.is_some() || !profile.windows.is_empty() || profile.pending > 0;

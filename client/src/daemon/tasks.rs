@@ -40,6 +40,11 @@ pub fn stored(id: &TaskId) -> anyhow::Result<(TaskFile, StoredTask)> {
 
 /// The first port of the task whose worktree `folder` is in.
 pub fn port_for(folder: &str) -> Option<u16> {
+    around(folder).map(|task| task.port)
+}
+
+/// The task whose worktree `folder` is in.
+pub fn around(folder: &str) -> Option<StoredTask> {
     let around = TaskFile::all().into_iter().flat_map(|file| file.tasks).filter(|task| task.contains(folder));
-    around.max_by_key(|task| task.folder.len()).map(|task| task.port)
+    around.max_by_key(|task| task.folder.len())
 }

@@ -10,11 +10,12 @@ mod tests;
 use std::io::{self, IsTerminal, Write};
 use std::os::fd::AsFd;
 
+use pictl_protocol::methods::instances::UnsentText;
 use pictl_protocol::problem::Problem;
 use pictl_protocol::text::{sanitize, sanitize_lines};
 use pictl_view::consent::{self, Consent};
 use pictl_view::table::Table;
-use pictl_view::{Cell, PLAIN, WARNING};
+use pictl_view::{Cell, PLAIN, WARNING, receipts};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::retry_on_intr;
 use serde::Serialize;
@@ -52,6 +53,14 @@ pub fn write_lines<'a>(output: &mut impl Write, lines: impl IntoIterator<Item = 
 
 pub fn print_table(table: &Table) -> io::Result<()> {
     write_lines(&mut anstream::stdout(), &table.lines(terminal_width(io::stdout())))
+}
+
+/// Prints on stderr the text that has ended with an agent, so that it is not lost.
+pub fn note_dropped(dropped: &[UnsentText], agent: &str) {
+    if !dropped.is_empty() {
+        note(&format!("pictl: dropped {} of {agent}:", receipts::unsent(dropped)));
+        receipts::quoted(dropped).iter().for_each(|line| note(line));
+    }
 }
 
 /// A remark on stderr, where it cannot get into a script's input.

@@ -70,6 +70,12 @@ export class Commands {
     return `/${this.#commands.get(name)?.registeredAs ?? name}`;
   }
 
+  /** Whether `typed` begins with one of our commands. */
+  isOurs(typed = ""): boolean {
+    const [word] = typed.split(/\s/, 1);
+    return [...this.#commands.keys()].some((name) => this.typed(name) === word);
+  }
+
   /**
    * Runs `work` inside one of our commands. Await this in `resources_discover`, and Pi holds its
    * opening prompts back until the session has changed.

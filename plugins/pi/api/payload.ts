@@ -1,6 +1,12 @@
 // Reads the body of a request to a provider. Each provider has its own format, so only what they all
 // share is relied on. It is pure.
 
+import { closestAmong } from "./likeness.ts";
+
+/** How a window's view of the main conversation begins. It goes as a user's message, and is none. */
+export const VIEW_START = "<main_conversation>";
+/** A text with fewer of another's words is not taken for a changed form of it. */
+const MIN_SHARED_WORDS = 0.5;
 /** The keys under which a tool call's arguments are an object, and not its JSON text. */
 const ARGUMENT_KEYS = ["input", "args", "arguments"];
 
@@ -12,18 +18,33 @@ export function newUserTextsIn(payload: unknown): string[] {
     if (role === "user" || type === "user_input") texts.push(...textsIn(content ?? parts));
     else if (role === "assistant" || role === "model" || type === "model_output") texts = [];
   });
-  return texts;
+  return texts.filter((text) => !text.startsWith(VIEW_START));
 }
 
 /** Returns a test for whether the payload has every line of a text. A call's arguments count as their JSON. */
 export function carriedBy(payload: unknown): (text: string) => boolean {
-  const carried = new Set<string>();
+  const carried = new Set(allTextsIn(payload).flatMap(linesOf));
+  return (text) => linesOf(text).every((line) => carried.has(line));
+}
+
+/** For each of `missing` that a filter has changed, what the payload has in its place. `all` are the conversation's texts. */
+export function changedIn(payload: unknown, missing: string[], all: string[]): Map<string, string> {
+  if (missing.length === 0) return new Map();
+  const unchanged = new Set(all);
+  const closestTo = closestAmong(allTextsIn(payload).filter((text) => !unchanged.has(text)));
+  const found = missing.map((original) => ({ original, ...closestTo(original) }));
+  const alike = found.filter(({ share }) => share >= MIN_SHARED_WORDS);
+  return new Map(alike.map(({ original, text }) => [original, text]));
+}
+
+function allTextsIn(payload: unknown): string[] {
+  const texts: string[] = [];
   visit(payload, (value, key) => {
     const isArguments = typeof value === "object" && ARGUMENT_KEYS.includes(key);
     const text = isArguments && !Array.isArray(value) ? JSON.stringify(value) : value;
-    if (typeof text === "string") for (const line of linesOf(text)) carried.add(line);
+    if (typeof text === "string") texts.push(text);
   });
-  return (text) => linesOf(text).every((line) => carried.has(line));
+  return texts;
 }
 
 function linesOf(text: string): string[] {

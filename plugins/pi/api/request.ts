@@ -1,6 +1,7 @@
 // What the user asked for, apart from what Pi added to make a prompt of it. It is pure.
 
 import type { BeforeAgentStartEvent } from "@earendil-works/pi-coding-agent";
+import { closestAmong } from "./likeness.ts";
 import { textOf } from "./messages.ts";
 
 /** What Pi puts before a request: the files of `pi @file`, or a skill. */
@@ -32,9 +33,10 @@ export function requestIn(prompt: string, command?: string): string {
 
 /** The request in no words but those of `sentTexts`, which are the user's messages as the provider got them. */
 export function requestAsSent({ prompt, command }: Opening, sentTexts: string[]): string {
+  // Other extensions may have put messages of their own beside the prompt.
   const sent = sentTexts.some((text) => text.includes(prompt))
     ? prompt
-    : closest(prompt, sentTexts);
+    : closestAmong(sentTexts)(prompt).text;
   if (command === undefined || command === prompt) return withoutAttachments(sent);
 
   const [, name = "", words = ""] = /^(\S+)\s*(.*)$/s.exec(command.trim()) ?? [];
@@ -56,15 +58,4 @@ function withoutRemovedWords(command: string, prompt: string): string {
   const [name, ...words] = command.trim().split(/\s+/, MAX_WORDS);
   const kept = words.filter((word) => prompt.includes(word.replace(/^["']|["']$/g, "")));
   return [name, ...kept].join(" ");
-}
-
-/** Other extensions may have put messages of their own beside the prompt. */
-function closest(prompt: string, texts: string[]): string {
-  const wordsIn = (text: string) => new Set(text.split(/\s+/));
-  const wanted = wordsIn(prompt);
-  const likeness = (text: string) => {
-    const words = wordsIn(text);
-    return [...words].filter((word) => wanted.has(word)).length / (words.size + wanted.size);
-  };
-  return texts.toSorted((a, b) => likeness(b) - likeness(a))[0] ?? "";
 }

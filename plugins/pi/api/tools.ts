@@ -2,6 +2,19 @@
 
 import type { ExtensionAPI, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import type { TSchema } from "typebox";
+import { boundary } from "../../runtime/text/shorten.ts";
+
+const PAGE_LENGTH = 40_000;
+const USUAL_NAMES = [
+  ...(["spawn", "list_agents", "stop_agent", "continue_agent", "tell", "tell_parent"] as const),
+  ...(["search_handoffs", "read_handoff", "search_main", "read_main"] as const),
+];
+
+type ToolName = (typeof USUAL_NAMES)[number];
+
+export function isOurTool(name: string): boolean {
+  return USUAL_NAMES.some((usual) => name === usual || name === `pictl_${usual}`);
+}
 
 export class Tools {
   /** Hears of each tool that gets another name. */
@@ -16,7 +29,7 @@ export class Tools {
   }
 
   /** Of two tools with one name, Pi drops the second in silence. So ours wait for `chooseNames`. */
-  add<Parameters extends TSchema>(tool: ToolDefinition<Parameters>): void {
+  add<Parameters extends TSchema>(tool: ToolDefinition<Parameters> & { name: ToolName }): void {
     const register = () => this.#pi.registerTool({ ...tool, name: this.#chooseName(tool.name) });
     if (this.#waiting) this.#waiting.push(register);
     else register();
@@ -30,11 +43,11 @@ export class Tools {
   }
 
   /** What the model knows the tool by. */
-  nameOf(usual: string): string {
+  nameOf(usual: ToolName): string {
     return this.#namesByUsual.get(usual) ?? usual;
   }
 
-  #chooseName(usual: string): string {
+  #chooseName(usual: ToolName): string {
     if (!this.#namesByUsual.has(usual)) {
       const isTaken = this.#pi.getAllTools().some(({ name }) => name === usual);
       this.#namesByUsual.set(usual, isTaken ? `pictl_${usual}` : usual);
@@ -47,4 +60,11 @@ export class Tools {
 /** A tool's result that is only text. */
 export function textResult(text: string) {
   return { content: [{ type: "text" as const, text }], details: undefined };
+}
+
+/** A page of a long text, which says where the next one starts. */
+export function pageResult(text: string, offset = 0) {
+  const end = boundary(text, offset + PAGE_LENGTH);
+  const more = end < text.length ? `\n[More from offset ${end}]` : "";
+  return textResult(text.slice(offset, end).toWellFormed() + more);
 }

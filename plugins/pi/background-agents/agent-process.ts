@@ -15,6 +15,7 @@ import { piCommand } from "../api/command-line.ts";
 import { KEY_VARIABLE, type ApiKey } from "../private/api-key.ts";
 import { environmentFor, newWindowId } from "./ids.ts";
 import { STATE_KEY, type BackgroundState } from "./state.ts";
+import type { Workplace } from "./work.ts";
 
 const START_TIMEOUT_MS = 60_000;
 /** An agent ends itself well within this time, unless it hangs. */
@@ -53,6 +54,8 @@ export interface AgentStart {
   /** The window that starts it. Absent for the owner. */
   parent?: string;
   apiKey?: ApiKey;
+  /** The task that it has as its own. */
+  place?: Workplace;
 }
 
 export interface AgentListener {
@@ -74,10 +77,12 @@ export class AgentProcess {
   #lastError = "";
   #hasJoinedProfile = false;
 
-  constructor({ cwd, options, parent, apiKey }: AgentStart, listener: AgentListener) {
+  constructor({ cwd, options, parent, apiKey, place }: AgentStart, listener: AgentListener) {
     this.#listener = listener;
     const [program = "pi", ...script] = piCommand();
-    const env = { ...process.env, ...environmentFor({ id: this.id, parent }) };
+    const work = place && { id: place.id, name: place.name, state: "unknown" as const };
+    const env = { ...process.env, ...environmentFor({ id: this.id, parent, work }) };
+    if (place) Object.assign(env, { PICTL_PORT: String(place.port), PWD: cwd });
     if (apiKey) env[KEY_VARIABLE] = String(KEY_DESCRIPTOR);
     // It is detached, so that the terminal's Ctrl+Z does not reach it. It ends when its input does.
     const child = spawn(program, [...script, "--mode", "rpc", ...options], {

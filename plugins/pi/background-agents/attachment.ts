@@ -1,7 +1,7 @@
 // A person's view of one background agent, and their means of guiding it. It calls no model.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { matchesKey, type TUI } from "@earendil-works/pi-tui";
+import type { TUI } from "@earendil-works/pi-tui";
 import { VIEWED_STATES } from "../../../view/in-pi.ts";
 import type { Connection } from "../../runtime/daemon/connection.ts";
 import type { RequestPolicy } from "../../runtime/daemon/daemon.ts";
@@ -9,6 +9,7 @@ import { WAIT_FOR_DAEMON } from "../../runtime/daemon/policies.ts";
 import { swallow } from "../../runtime/error-log.ts";
 import { isKind, messageOf } from "../../runtime/errors.ts";
 import type { Activity, ChatUpdate, Question } from "../../runtime/protocol.d.ts";
+import { isKeyFor, keyHintFor } from "../api/keys.ts";
 import { chatMessagesIn } from "../api/messages.ts";
 import { notify } from "../api/notify.ts";
 import { readSession } from "../api/session-file.ts";
@@ -101,26 +102,26 @@ export class Attachment {
     return [...queued, theme.fg("accent", `${name} ${this.#stateInWords()}`)];
   }
 
-  /** Sends the agent a steer. Rejects if the agent did not get it. */
+  /** Sends the agent a steer, whose skill or template that agent expands. Rejects if the agent did not get it. */
   async guide(text: string): Promise<void> {
     if (!this.#instance) throw new Error("this agent has finished, and is not restarted");
     const { message } = await this.#core.daemon.request(
       "instances.send",
-      { target: this.#instance, text, steer: true },
+      { target: this.#instance, text, steer: true, command: /^\/\S/.test(text) },
       WAIT_FOR_AGENT,
     );
     this.#guidance.set(message, text);
   }
 
-  /** Handles Esc and Alt+Up. Returns false for a key that means nothing to the agent now. */
+  /** Handles Pi's keys for interrupting and taking back. Returns false for a key that means nothing to the agent now. */
   handleKey(data: string): boolean {
     if (this.#asking || !this.isWorking) return false;
     const { daemon } = this.#core;
     const target = this.#instance ?? "";
     let done: Promise<unknown>;
-    if (matchesKey(data, "escape")) {
+    if (isKeyFor(data, "app.interrupt")) {
       done = daemon.request("instances.interrupt", { target }, WAIT_FOR_AGENT);
-    } else if (matchesKey(data, "alt+up")) {
+    } else if (isKeyFor(data, "app.message.dequeue")) {
       done = daemon.request("instances.take_back", { target }, WAIT_FOR_AGENT).then(({ taken }) => {
         if (taken) this.onGivenBack(taken.text);
       });
@@ -133,7 +134,8 @@ export class Attachment {
 
   #stateInWords(): string {
     if (this.#activity?.dialog) return VIEWED_STATES.dialog;
-    return this.isWorking ? VIEWED_STATES.working : VIEWED_STATES.idle;
+    if (!this.isWorking) return VIEWED_STATES.idle;
+    return [VIEWED_STATES.working, ...keyHintFor("app.interrupt", "interrupts")].join(" · ");
   }
 
   async #follow(): Promise<void> {

@@ -6,7 +6,7 @@ import { Container, Spacer, Text, type TUI } from "@earendil-works/pi-tui";
 import type { ChatMessage, ChatUpdate, Draft } from "../../runtime/protocol.d.ts";
 import { sanitizeLines } from "../text.ts";
 
-/** Without its definition, a tool's arguments show as JSON. */
+/** The tools that draw themselves. Any other gets an empty definition, without which its arguments show as JSON. */
 const TOOL_DEFINITIONS: Partial<Record<string, (cwd: string) => unknown>> = {
   bash: Pi.createBashToolDefinition,
   read: Pi.createReadToolDefinition,
@@ -22,6 +22,7 @@ export class ChatView extends Container {
   readonly #tui: TUI;
   readonly #theme: Pi.Theme;
   readonly #calls = new Map<string, Pi.ToolExecutionComponent>();
+  #isExpanded = false;
   #draft?: Draft & { shown: Pi.AssistantMessageComponent };
 
   constructor(tui: TUI, theme: Pi.Theme) {
@@ -49,6 +50,7 @@ export class ChatView extends Container {
   }
 
   setExpanded(expanded: boolean): void {
+    this.#isExpanded = expanded;
     for (const call of this.#calls.values()) call.setExpanded(expanded);
   }
 
@@ -72,7 +74,7 @@ export class ChatView extends Container {
       );
     }
     for (const { id, name, arguments: args } of calls) {
-      const definition = TOOL_DEFINITIONS[name]?.(this.cwd) as Pi.ToolDefinition | undefined;
+      const definition = (TOOL_DEFINITIONS[name]?.(this.cwd) ?? {}) as Pi.ToolDefinition;
       const call = new Pi.ToolExecutionComponent(
         name,
         id,
@@ -82,6 +84,7 @@ export class ChatView extends Container {
         this.#tui,
         this.cwd,
       );
+      call.setExpanded(this.#isExpanded);
       this.#calls.set(id, call);
       this.addChild(call);
     }

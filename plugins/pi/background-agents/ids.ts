@@ -1,9 +1,12 @@
 // A background agent's ids, and how it learns them.
 
+import type { AgentWork } from "../../runtime/protocol.d.ts";
+import { parseJson } from "../../runtime/text/json.ts";
 import { ID_VARIABLE } from "../status/identity.ts";
 
 const AGENT_VARIABLE = "PICTL_AGENT";
 const PARENT_VARIABLE = "PICTL_AGENT_OF";
+const WORK_VARIABLE = "PICTL_AGENT_WORK";
 const WINDOW_ID_LENGTH = 8;
 const MIN_ID_PREFIX = 4;
 
@@ -11,6 +14,8 @@ export interface AgentIds {
   id: string;
   /** The window that started it. Absent if the owner did. */
   parent?: string;
+  /** The task that it has as its own. */
+  work?: AgentWork;
 }
 
 /** An agent is a window of its profile, so the two have the same kind of id. */
@@ -19,20 +24,25 @@ export function newWindowId(): string {
 }
 
 /** The agent's row gets an id that begins with its window's. So what tables show stands for both. */
-export function environmentFor({ id, parent }: AgentIds): NodeJS.ProcessEnv {
+export function environmentFor({ id, parent, work }: AgentIds): NodeJS.ProcessEnv {
   return {
     [AGENT_VARIABLE]: id,
     [PARENT_VARIABLE]: parent,
+    [WORK_VARIABLE]: work && JSON.stringify(work),
     [ID_VARIABLE]: id + crypto.randomUUID().slice(WINDOW_ID_LENGTH),
   };
 }
 
 /** Returns this Pi's ids if it is an agent. They are unset, so that no Pi started from here has them too. */
 export function takeAgentIds(): AgentIds | undefined {
-  const { [AGENT_VARIABLE]: id, [PARENT_VARIABLE]: parent } = process.env;
-  Reflect.deleteProperty(process.env, AGENT_VARIABLE);
-  Reflect.deleteProperty(process.env, PARENT_VARIABLE);
-  return id === undefined ? undefined : { id, parent };
+  const [id, parent, work = ""] = [AGENT_VARIABLE, PARENT_VARIABLE, WORK_VARIABLE].map((name) => {
+    const value = process.env[name];
+    Reflect.deleteProperty(process.env, name);
+    return value;
+  });
+  return id === undefined
+    ? undefined
+    : { id, parent, work: parseJson(work) as AgentWork | undefined };
 }
 
 /** The agent that has `given` as its window's id, its row's id, or the start of those. */

@@ -2,6 +2,7 @@
 
 import { readdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import type { Api, Model } from "@earendil-works/pi-ai";
 import { buildSessionContext, type ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { ListedHandoff } from "../../runtime/protocol.d.ts";
 import { argumentsWithout, reusableOptions } from "../api/command-line.ts";
@@ -10,6 +11,7 @@ import type { Core } from "../core.ts";
 import { unstoredKey } from "../private/api-key.ts";
 import { isFolder, realPath } from "../user-files/index.ts";
 import type { AgentStart } from "./agent-process.ts";
+import { workplaceOf, type Workplace } from "./work.ts";
 
 const NOT_INHERITED = [
   "--approve",
@@ -38,6 +40,8 @@ export interface AgentSettings {
   fork?: string;
   /** The provider that has had that conversation. */
   provider?: string;
+  /** The task that it has as its own. */
+  place?: Workplace;
 }
 
 export async function launchFor(
@@ -46,19 +50,13 @@ export async function launchFor(
   { profile, window }: Parent,
   settings: AgentSettings,
 ): Promise<AgentStart> {
-  const cwd = await realPath(resolve(ctx.cwd, settings.cwd ?? "."));
-  if (!(await isFolder(cwd))) {
-    throw new Error(`There is no folder ${cwd}.`);
-  }
-  const model = settings.model ? modelNamed(ctx, settings.model) : ctx.model;
-  if (settings.provider && model?.provider !== settings.provider) {
-    throw new Error(
-      `That conversation has gone only to ${settings.provider}. Choose one of its models, or start a new agent.`,
-    );
-  }
+  const { place } = settings;
+  const from = await folderFor(ctx, settings);
+  const cwd = place?.folder ?? from;
+  const model = modelFor(ctx, settings);
   const thinking = settings.thinking ?? ctx.thinkingLevel;
-  // The parent's trust holds for its own folder only.
-  const isTrusted = cwd === (await realPath(ctx.cwd)) && ctx.isProjectTrusted();
+  // The parent's trust holds for its own folder only, and for a task that was made from that.
+  const isTrusted = from === (await realPath(ctx.cwd)) && ctx.isProjectTrusted();
   const options = [
     ...argumentsWithout(await reusableOptions(), NOT_INHERITED),
     ...(isTrusted ? ["--approve"] : []),
@@ -69,7 +67,27 @@ export async function launchFor(
     ...["--pictl-profile", profile, "--pictl-connect", "join"],
   ];
   const apiKey = model && (await unstoredKey(ctx, model.provider));
-  return { cwd, options, parent: window?.id, apiKey };
+  return { cwd, options, parent: window?.id, apiKey, place };
+}
+
+/** Where the agent works, or where its task is made from. */
+export async function folderFor(
+  ctx: ExtensionContext,
+  { cwd = "." }: AgentSettings,
+): Promise<string> {
+  const folder = await realPath(resolve(ctx.cwd, cwd));
+  if (!(await isFolder(folder))) throw new Error(`There is no folder ${folder}.`);
+  return folder;
+}
+
+export function modelFor(ctx: ExtensionContext, settings: AgentSettings): Model<Api> | undefined {
+  const model = settings.model ? modelNamed(ctx, settings.model) : ctx.model;
+  if (settings.provider && model?.provider !== settings.provider) {
+    throw new Error(
+      `That conversation has gone only to ${settings.provider}. Choose one of its models, or start a new agent.`,
+    );
+  }
+  return model;
 }
 
 /** What makes a new agent go on where a finished one ended. */
@@ -77,7 +95,7 @@ export async function settingsToContinue(
   core: Core,
   handoff: ListedHandoff,
 ): Promise<AgentSettings> {
-  const { id, profile, cwd, transcript } = handoff;
+  const { id, profile, cwd, transcript, work } = handoff;
   if (!transcript) throw new Error(`The agent ${id} saved no conversation. Start a new one.`);
   const { sessionId } = await readSession(transcript);
   // A transcript lacks what its agent had from an earlier one, and its session file has that too.
@@ -87,7 +105,9 @@ export async function settingsToContinue(
   const fork = name ? join(folder, name) : transcript;
   const { model, thinkingLevel } = buildSessionContext((await readSession(fork)).entries);
   const modelName = model ? fullName({ provider: model.provider, id: model.modelId }) : undefined;
-  return { cwd, fork, provider: model?.provider, model: modelName, thinking: thinkingLevel };
+  // Its task's folder was trusted, or it would not have started there.
+  const where = work ? { place: await workplaceOf(core, work, cwd) } : { cwd };
+  return { ...where, fork, provider: model?.provider, model: modelName, thinking: thinkingLevel };
 }
 
 /** Agents' sessions are kept with the profile, so that `pi -c` never takes one for the user's own. */
@@ -101,7 +121,7 @@ interface ModelName {
 }
 
 /** Pi itself would take a near miss for some other model. */
-function modelNamed({ modelRegistry, model: own }: ExtensionContext, name: string): ModelName {
+function modelNamed({ modelRegistry, model: own }: ExtensionContext, name: string): Model<Api> {
   const available = modelRegistry.getAvailable();
   const withId = available.filter(({ id }) => id === name);
   const found =

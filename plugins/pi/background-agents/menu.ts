@@ -3,7 +3,9 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { notify } from "../api/notify.ts";
 import type { Core } from "../core.ts";
-import { activeAgents, finishedAgents } from "./list.ts";
+import { jumpTo } from "../multiplexer/index.ts";
+import { HANDOFF_TIMEOUT_MS } from "../profiles/complete.ts";
+import { finishedAgents, openMembers, type ListedAgent } from "./list.ts";
 import { showAgentOverlay } from "./overlay.ts";
 import { runningAgents } from "./pool.ts";
 
@@ -13,16 +15,23 @@ export async function showAgentsMenu(
   ctx: ExtensionContext,
   profile: string,
 ): Promise<void> {
-  const active = await activeAgents(core.daemon, profile);
-  const all = [...active, ...(await finishedAgents(core.daemon, profile))];
+  const open = await openMembers(core, profile);
+  const all = [...open, ...(await finishedAgents(core.daemon, profile))];
   if (all.length === 0) {
-    notify(ctx, "There are no background agents. The model starts them with its spawn tool.");
+    notify(
+      ctx,
+      "There are no windows or background agents. The model starts agents with its spawn tool.",
+    );
     return;
   }
   const labels = all.map((agent) => agent.label);
-  const label = await ctx.ui.select("Background agents", labels);
+  const label = await ctx.ui.select("Background agents and windows", labels);
   const chosen = all.find((agent) => agent.label === label);
   if (!chosen) return;
+  if (chosen.isWindow) {
+    await actOnWindow(core, ctx, chosen);
+    return;
+  }
 
   const own = runningAgents(core).find(({ id }) => id === chosen.id);
   const action = own ? await ctx.ui.select(chosen.label, ["Open", "Stop"]) : "Open";
@@ -34,5 +43,20 @@ export async function showAgentsMenu(
     await showAgentOverlay(pi, core, ctx, profile, chosen.id);
   } else {
     notify(ctx, `Open it in a terminal with: pictl attach ${chosen.id}`);
+  }
+}
+
+async function actOnWindow(
+  core: Core,
+  ctx: ExtensionContext,
+  { id, label, row }: ListedAgent,
+): Promise<void> {
+  const action = await ctx.ui.select(label, ["Jump to it", "Complete"]);
+  if (action === "Complete") {
+    notify(ctx, `The window ${id} is asked for its handoff.`);
+    const policy = { timeoutMs: 2 * HANDOFF_TIMEOUT_MS };
+    await core.daemon.request("profiles.complete", { target: id }, policy);
+  } else if (action) {
+    await jumpTo(core, row?.id ?? id);
   }
 }

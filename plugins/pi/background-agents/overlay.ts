@@ -1,15 +1,14 @@
 // Shows an agent over the main conversation, which goes on beneath.
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { Input, matchesKey, truncateToWidth, type Component } from "@earendil-works/pi-tui";
+import { Input, truncateToWidth, type Component } from "@earendil-works/pi-tui";
 import { messageOf } from "../../runtime/errors.ts";
+import { isKeyFor, keyHintFor } from "../api/keys.ts";
 import type { Core } from "../core.ts";
 import { sanitize } from "../text.ts";
 import { screenOf, showOverlay } from "../ui/overlay.ts";
 import { typeInto } from "../ui/typing.ts";
 import { Attachment } from "./attachment.ts";
-
-const HINTS = "enter guides · pgup pgdn scroll · ctrl+c closes";
 
 export async function showAgentOverlay(
   pi: ExtensionAPI,
@@ -27,6 +26,12 @@ export async function showAgentOverlay(
   attachment.onGivenBack = (text) => input.setValue(`${text} ${input.getValue()}`.trim());
   let linesScrolledUp = 0;
   let failure = "";
+  let isExpanded = false;
+  const hints = [
+    ...keyHintFor("tui.input.submit", "guides"),
+    ...keyHintFor("tui.select.pageUp", "scrolls"),
+    ...keyHintFor("app.clear", "closes"),
+  ];
 
   const page: Component = {
     invalidate: () => attachment.chat.invalidate(),
@@ -35,7 +40,7 @@ export async function showAgentOverlay(
         theme.fg("border", "─".repeat(width)),
         ...attachment.statusLines(),
         ...input.render(width),
-        theme.fg("muted", failure || HINTS),
+        theme.fg("muted", failure || hints.join(" · ")),
       ];
       const lines = attachment.chat.render(width);
       const height = Math.max(1, tui.terminal.rows - footer.length);
@@ -49,9 +54,11 @@ export async function showAgentOverlay(
       failure = "";
       if (attachment.handleKey(data)) return;
       const halfPage = Math.floor(tui.terminal.rows / 2);
-      if (matchesKey(data, "escape") || matchesKey(data, "ctrl+c")) overlay.close();
-      else if (matchesKey(data, "pageUp")) linesScrolledUp += halfPage;
-      else if (matchesKey(data, "pageDown")) linesScrolledUp -= halfPage;
+      if (isKeyFor(data, "tui.select.cancel") || isKeyFor(data, "app.clear")) overlay.close();
+      else if (isKeyFor(data, "tui.select.pageUp")) linesScrolledUp += halfPage;
+      else if (isKeyFor(data, "tui.select.pageDown")) linesScrolledUp -= halfPage;
+      else if (isKeyFor(data, "app.tools.expand"))
+        attachment.chat.setExpanded((isExpanded = !isExpanded));
       else failure = typeInto(input, data) ?? "";
     },
   };

@@ -12,8 +12,10 @@ interface Pool {
   children: Set<AgentProcess>;
   /** The present session's listener. */
   onChange?: (agent: AgentProcess) => void;
-  /** Resolves once the last agent that was asked for has been added or refused. */
+  /** Resolves once the last agent that was asked for has been given a place, or refused. */
   lastAddition?: Promise<unknown>;
+  /** How many agents have a place, and no process yet. */
+  reserved?: number;
 }
 
 function poolOf(core: Core): Pool {
@@ -29,35 +31,50 @@ export function followAgents(core: Core, listener: Pool["onChange"]): void {
   poolOf(core).onChange = listener;
 }
 
-/** Resolves to the agent's id, once it has taken its task. */
-export async function startAgent(
+/** Starts an agent's Pi. Resolves to its id, once it has taken its task. */
+export type StartAgent = (launch: AgentStart, task: string) => Promise<string>;
+
+/** Keeps a place among the parent's agents while `prepare` runs, which starts one at most. */
+export async function withFreePlace<T>(
   core: Core,
-  prepareLaunch: () => Promise<AgentStart>,
-  task: string,
-): Promise<string> {
+  prepare: (start: StartAgent) => Promise<T>,
+): Promise<T> {
   const pool = poolOf(core);
   // Pi runs a turn's tool calls at once. The limit must refuse the last agents, not the slowest.
-  const addInTurn = async () => {
+  const reserveInTurn = async () => {
     await pool.lastAddition;
-    return addAgent(core, await prepareLaunch());
+    await reserve(core);
   };
-  const addition = addInTurn();
-  pool.lastAddition = addition.catch(() => undefined);
-  const agent = await addition;
-  await agent.start(task);
-  return agent.id;
+  const reservation = reserveInTurn();
+  pool.lastAddition = reservation.catch(() => undefined);
+  await reservation;
+  let isReserved = true;
+  const release = () => {
+    if (isReserved) pool.reserved = (pool.reserved ?? 1) - 1;
+    isReserved = false;
+  };
+  return prepare(async (launch, task) => {
+    release();
+    const agent = addAgent(pool, launch);
+    await agent.start(task);
+    return agent.id;
+  }).finally(release);
 }
 
-async function addAgent(core: Core, launch: AgentStart): Promise<AgentProcess> {
+async function reserve(core: Core): Promise<void> {
   const pool = poolOf(core);
   const settings = await core.daemon.request("settings.get", {}, WAIT_FOR_DAEMON);
-  const maxAgents = settings.profiles?.max_agents ?? 0;
-  if (pool.children.size >= maxAgents) {
-    const active = count(pool.children.size, "active agent");
+  const { reserved = 0, children } = pool;
+  if (children.size + reserved >= (settings.profiles?.max_agents ?? 0)) {
+    const active = count(children.size + reserved, "active agent");
     throw new Error(
       `You have ${active}, which is the limit (profiles.max_agents). Wait for a report first.`,
     );
   }
+  pool.reserved = reserved + 1;
+}
+
+function addAgent(pool: Pool, launch: AgentStart): AgentProcess {
   const agent: AgentProcess = new AgentProcess(launch, {
     onStateChange: () => pool.onChange?.(agent),
     onExit() {

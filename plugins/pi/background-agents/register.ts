@@ -5,6 +5,7 @@ import { backgroundCounts } from "../../../view/in-pi.ts";
 import { notify } from "../api/notify.ts";
 import type { Tools } from "../api/tools.ts";
 import type { Core } from "../core.ts";
+import type { MainConversation } from "../profiles/main/conversation.ts";
 import type { Parent } from "./launch.ts";
 import { agentsCommand, followAgents, relayQuestions, runningAgents } from "./pool.ts";
 import { warnBeforeQuit } from "./quit-warning.ts";
@@ -16,8 +17,9 @@ export function registerAgents(
   tools: Tools,
   ctx: ExtensionContext,
   parent: Parent,
+  main: MainConversation,
 ): void {
-  registerAgentTools(tools, core, parent);
+  registerAgentTools(tools, core, parent, main);
   relayQuestions(core);
   if (ctx.mode !== "tui") return;
   showInFooter(pi, core, ctx);

@@ -1,50 +1,93 @@
 // The tools with which a model runs its background agents.
 
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
+import { swallow } from "../../runtime/error-log.ts";
 import { textResult, type Tools } from "../api/tools.ts";
 import type { Core } from "../core.ts";
+import type { MainConversation } from "../profiles/main/conversation.ts";
 import { findAgent } from "./ids.ts";
-import { launchFor, settingsToContinue, type Parent } from "./launch.ts";
-import { activeAgents, findHandoff, finishedAgents, type ListedAgent } from "./list.ts";
-import { runningAgents, startAgent } from "./pool.ts";
+import {
+  folderFor,
+  launchFor,
+  modelFor,
+  settingsToContinue,
+  type AgentSettings,
+  type Parent,
+} from "./launch.ts";
+import { findHandoff, finishedAgents, openMembers, type ListedAgent } from "./list.ts";
+import { runningAgents, withFreePlace } from "./pool.ts";
+import { withNewTask, type Workplace } from "./work.ts";
 
 const THINKING_LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
 
 const agentId = Type.String({ description: "The agent's id." });
 
-export function registerAgentTools(tools: Tools, core: Core, parent: Parent): void {
+export function registerAgentTools(
+  tools: Tools,
+  core: Core,
+  parent: Parent,
+  main: MainConversation,
+): void {
   const { daemon } = core;
   const { profile } = parent;
+
+  /** An agent has nobody to ask, so its parent does. Resolves to what the agent will lack. */
+  async function askForMain(ctx: ExtensionContext, settings: AgentSettings): Promise<string[]> {
+    const model = modelFor(ctx, settings);
+    const leftOut = model && (await main.leftOutFor(ctx, model).catch(swallow("profile")));
+    return leftOut ? [`${leftOut}.`] : [];
+  }
 
   tools.add({
     name: "spawn",
     label: "Spawn",
     description:
-      "Starts a background agent on a task, and returns its id at once. It sees none of this conversation. " +
-      "Its report, its question or its crash wakes you, so do not wait or poll for it.",
+      "Starts a background agent on a task, and returns its id. It can read the profile's main conversation, " +
+      "and no other. Its report, its question or its crash wakes you, so do not wait or poll for it. " +
+      "Always give `branch` for work that edits files in a git repository: without it, agents share a " +
+      "checkout, and commit each other's changes.",
     parameters: Type.Object({
       task: Type.String({ description: "All that it needs to know." }),
+      branch: Type.Optional(
+        Type.String({
+          description:
+            "A name such as fix-upload. The agent gets a new branch with its own worktree, set-up and ports. " +
+            "That starts from the folder's last commit, without uncommitted changes. The user reviews and lands it.",
+        }),
+      ),
       cwd: Type.Optional(Type.String({ description: "Its folder; by default yours." })),
       ...modelParameters("yours"),
     }),
-    async execute(_call, { task, cwd, model, thinking }, _signal, _onUpdate, ctx) {
-      const prepareLaunch = () => launchFor(core, ctx, parent, { cwd, model, thinking });
-      const id = await startAgent(core, prepareLaunch, task);
-      return textResult(`Started the background agent ${id}.`);
-    },
+    execute: (_call, { task, branch, cwd, model, thinking }, signal, _onUpdate, ctx) =>
+      withFreePlace(core, async (start) => {
+        const settings = { cwd, model, thinking };
+        const from = await folderFor(ctx, settings);
+        const remarks = await askForMain(ctx, settings);
+        const startIn = async (place?: Workplace) => {
+          signal?.throwIfAborted();
+          const id = await start(await launchFor(core, ctx, parent, { ...settings, place }), task);
+          const where = place ? ` on the task ${place.name}, in ${place.folder}` : "";
+          const started = `Started the background agent ${id}${where}.`;
+          return textResult([started, ...(place?.notes ?? []), ...remarks].join("\n"));
+        };
+        return branch ? withNewTask(core, { cwd: from, branch, signal }, startIn) : startIn();
+      }),
   });
 
   tools.add({
     name: "list_agents",
     label: "List agents",
     description:
-      "Lists your background agents with their state, and the profile's latest finished ones.",
+      "Lists the profile's open windows and background agents with their state, and its latest finished agents.",
     parameters: Type.Object({}),
     async execute() {
-      const active = await activeAgents(daemon, profile);
-      const own = active.filter(({ id }) => findAgent(runningAgents(core), id));
-      const all = [...own, ...(await finishedAgents(daemon, profile))];
-      return textResult(all.map(lineFor).join("\n") || "There are no background agents.");
+      const open = await openMembers(core, profile);
+      const all = [...open, ...(await finishedAgents(daemon, profile))];
+      return textResult(
+        all.map((one) => lineFor(core, one)).join("\n") ||
+          "There are no windows or background agents.",
+      );
     },
   });
 
@@ -67,14 +110,14 @@ export function registerAgentTools(tools: Tools, core: Core, parent: Parent): vo
     label: "Continue agent",
     description:
       "Gives a further task to a background agent that has finished, crashed or been stopped. " +
-      "It keeps its conversation and its folder, gets a new id, and reports again.",
+      "It keeps its conversation, its folder and its branch, gets a new id, and reports again.",
     parameters: Type.Object({
       id: agentId,
       task: Type.String({ description: "What it is to do now." }),
       ...modelParameters("as before"),
     }),
-    async execute(_call, { id, task, model, thinking }, _signal, _onUpdate, ctx) {
-      const prepareLaunch = async () => {
+    execute: (_call, { id, task, model, thinking }, _signal, _onUpdate, ctx) =>
+      withFreePlace(core, async (start) => {
         const handoff = await findHandoff(daemon, profile, id);
         if (!handoff?.agent) {
           const advice = `If it still runs, use ${tools.nameOf("tell")}.`;
@@ -82,11 +125,13 @@ export function registerAgentTools(tools: Tools, core: Core, parent: Parent): vo
         }
         const before = await settingsToContinue(core, handoff);
         const changes = { model: model ?? before.model, thinking: thinking ?? before.thinking };
-        return launchFor(core, ctx, parent, { ...before, ...changes });
-      };
-      const next = await startAgent(core, prepareLaunch, task);
-      return textResult(`Continued ${id} as the background agent ${next}.`);
-    },
+        const settings = { ...before, ...changes };
+        const remarks = await askForMain(ctx, settings);
+        const next = await start(await launchFor(core, ctx, parent, settings), task);
+        return textResult(
+          [`Continued ${id} as the background agent ${next}.`, ...remarks].join("\n"),
+        );
+      }),
   });
 }
 
@@ -99,6 +144,8 @@ function modelParameters(byDefault: string) {
   };
 }
 
-function lineFor({ label, row }: ListedAgent): string {
-  return [label, row?.model, row?.detail].filter(Boolean).join(" · ");
+function lineFor(core: Core, { id, label, row }: ListedAgent): string {
+  // A row's detail quotes its conversation, and a window's does not go to other providers.
+  const detail = findAgent(runningAgents(core), id) && row?.detail;
+  return [label, row?.model, detail].filter(Boolean).join(" · ");
 }

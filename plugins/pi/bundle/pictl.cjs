@@ -177,11 +177,11 @@ var init_error_log = __esm({
 // plugins/node/record-file.ts
 function recordFile(path, temporary) {
   const createdAt = /* @__PURE__ */ new Date();
-  let text = "";
+  let text2 = "";
   let isSaved2 = false;
   function replace2() {
     (0, import_node_fs.mkdirSync)((0, import_node_path.dirname)(path), { recursive: true, mode: 448 });
-    (0, import_node_fs.writeFileSync)(temporary, text, { mode: 384 });
+    (0, import_node_fs.writeFileSync)(temporary, text2, { mode: 384 });
     (0, import_node_fs.renameSync)(temporary, path);
     return true;
   }
@@ -193,8 +193,8 @@ function recordFile(path, temporary) {
   }
   return {
     write(next) {
-      const isCurrent = isSaved2 && next === text;
-      text = next;
+      const isCurrent = isSaved2 && next === text2;
+      text2 = next;
       if (!isCurrent) save();
       return isSaved2;
     },
@@ -244,8 +244,8 @@ async function connect(path) {
   await (0, import_node_events.once)(socket, "connect");
   return {
     isOpen: () => socket.writable,
-    write(text) {
-      if (socket.write(text)) return;
+    write(text2) {
+      if (socket.write(text2)) return;
       writeTimer ??= setTimeout(() => socket.destroy(), WRITE_TIMEOUT_MS).unref();
     },
     read(onText) {
@@ -338,24 +338,24 @@ var init_listeners = __esm({
 });
 
 // plugins/runtime/text/shorten.ts
-function withoutEnd(text, maxLength) {
-  return text.length <= maxLength ? text : `${text.slice(0, boundary(text, maxLength - 1))}\u2026`;
+function withoutEnd(text2, maxLength) {
+  return text2.length <= maxLength ? text2 : `${text2.slice(0, boundary(text2, maxLength - 1))}\u2026`;
 }
-function withoutMiddle(text, maxLength) {
-  if (text.length <= maxLength) return text;
+function withoutMiddle(text2, maxLength) {
+  if (text2.length <= maxLength) return text2;
   const half = Math.floor(maxLength / 2);
-  const [from, to] = [boundary(text, half), boundary(text, text.length - half)];
-  return `${text.slice(0, from)}
+  const [from, to] = [boundary(text2, half), boundary(text2, text2.length - half)];
+  return `${text2.slice(0, from)}
 [${to - from} characters are left out here.]
-${text.slice(to)}`;
+${text2.slice(to)}`;
 }
-function boundary(text, at) {
-  return (text.codePointAt(at - 1) ?? 0) > 65535 ? at - 1 : at;
+function boundary(text2, at) {
+  return (text2.codePointAt(at - 1) ?? 0) > 65535 ? at - 1 : at;
 }
-function chunksOf(text, maxBytes) {
+function chunksOf(text2, maxBytes) {
   const chunks = [];
-  const room = new Uint8Array(Math.min(maxBytes, byteLength(text)));
-  for (let rest = text; rest; ) {
+  const room = new Uint8Array(Math.min(maxBytes, byteLength(text2)));
+  for (let rest = text2; rest; ) {
     const { read: read2 } = new TextEncoder().encodeInto(rest, room);
     if (read2 === 0) throw new Error("there is no room for a character");
     chunks.push(rest.slice(0, read2));
@@ -363,8 +363,8 @@ function chunksOf(text, maxBytes) {
   }
   return chunks;
 }
-function byteLength(text) {
-  return new TextEncoder().encode(text).length;
+function byteLength(text2) {
+  return new TextEncoder().encode(text2).length;
 }
 var CUT_OFF;
 var init_shorten = __esm({
@@ -383,8 +383,8 @@ var init_lines = __esm({
     LineSplitter = class {
       #unfinished = "";
       /** Returns the lines that `text` completes. Throws once a line is surely over the limit. */
-      push(text) {
-        const [first = "", ...others] = text.split("\n");
+      push(text2) {
+        const [first = "", ...others] = text2.split("\n");
         const lines = [this.#unfinished + first, ...others];
         if (lines.some((line) => line.length > MAX_LINE_BYTES)) throw new RangeError("line too long");
         this.#unfinished = lines.pop() ?? "";
@@ -437,8 +437,8 @@ var init_silence = __esm({
 });
 
 // plugins/runtime/text/hidden.ts
-function revealHidden(text) {
-  return text.replace(HIDDEN, (character) => {
+function revealHidden(text2) {
+  return text2.replace(HIDDEN, (character) => {
     const code = (character.codePointAt(0) ?? 0).toString(16).toUpperCase();
     return character === "	" ? "\u21E5" : `<U+${code.padStart(4, "0")}>`;
   });
@@ -505,12 +505,12 @@ function fits({ kind, options, always, takes_text }, reply) {
   const allowed = always ? [...options, ALWAYS] : options;
   return (kind === "several" ? reply.split("\n") : [reply]).every((one) => allowed.includes(one));
 }
-function plainDialog(id, text) {
-  return withinLimit(text, { id, kind: "in_pane", text: revealHidden(text), options: [] });
+function plainDialog(id, text2) {
+  return withinLimit(text2, { id, kind: "in_pane", text: revealHidden(text2), options: [] });
 }
 function unlessTooLong(question) {
-  const { id, text, screen, prefill, options, always, commands = [] } = question;
-  const { length } = [text, screen, prefill, always, ...options, ...commands].join("");
+  const { id, text: text2, screen, prefill, options, always, commands = [] } = question;
+  const { length } = [text2, screen, prefill, always, ...options, ...commands].join("");
   if (length <= MAX_QUESTION_LENGTH) return question;
   return { id, kind: "in_pane", text: TOO_LONG, options: [] };
 }
@@ -587,9 +587,9 @@ function readJson(path) {
     return void 0;
   }
 }
-async function replaceFile(path, text) {
+async function replaceFile(path, text2) {
   await (0, import_promises.mkdir)((0, import_node_path2.dirname)(path), { recursive: true, mode: 448 });
-  await (0, import_promises.writeFile)(`${path}.tmp`, text, { mode: 384, flush: true });
+  await (0, import_promises.writeFile)(`${path}.tmp`, text2, { mode: 384, flush: true });
   await (0, import_promises.rename)(`${path}.tmp`, path);
   await syncFolder((0, import_node_path2.dirname)(path));
 }
@@ -641,7 +641,7 @@ var init_misfits = __esm({
     "use strict";
     LOSSES = {
       AgentSession: "other extensions' agents, typed commands and the end of a start go unseen",
-      "session.agent": "sessions get no label, and handoffs no transcript",
+      "session.agent": "sessions get no label, handoffs no transcript, and windows no main conversation",
       "session.extensionRunner": "a question may show the wrong command, and pictl calls no model itself",
       "session.resourceLoader": "every other extension counts as a privacy filter",
       "ctx.ui": "dialogs are answered only in their pane",
@@ -666,15 +666,18 @@ function watchAgentSessions(sessionClass = import_pi_coding_agent.AgentSession) 
       return call();
     });
   }
-  wrap(sessionClass, "prompt", (session, call, [text, options]) => {
-    const isCommand = typeof text === "string" && text.startsWith("/");
+  wrap(sessionClass, "prompt", (session, call, [text2, options]) => {
+    const isCommand = typeof text2 === "string" && text2.startsWith("/");
     if (!isCommand) return call();
     const { source } = options ?? {};
-    const running = command.run({ session, text, source }, call);
+    const running = command.run({ session, text: text2, source }, call);
     watch().starts?.get(session)?.commands.push(running);
     return running;
   });
-  wrap(sessionClass, "bindExtensions", watchStart);
+  wrap(sessionClass, "bindExtensions", (session, call, [bindings]) => {
+    attempt("agent sessions", () => watchChanges(bindings));
+    return watchStart(session, call);
+  });
   wrap(sessionClass, "dispose", (session, call) => {
     attempt("agent sessions", () => forget(session));
     return call();
@@ -706,6 +709,9 @@ function startOf(ctx) {
 function onAgentSessionChange(listener2) {
   watch().onChange = listener2;
 }
+function aroundSessionChange(around) {
+  watch().aroundChange = around;
+}
 function typedCommand({ sessionManager }) {
   const command = watch().command.getStore();
   return command?.session.sessionManager === sessionManager ? command.text : void 0;
@@ -730,6 +736,18 @@ function wrap(sessionClass, name, around) {
     return around(this, () => original.apply(this, args), args);
   };
   replace("AgentSession", methods, { [name]: wrapper });
+}
+function watchChanges({ commandContextActions: actions }) {
+  if (!actions) return;
+  const around = (change) => (...args) => {
+    const { aroundChange, command } = watch();
+    return aroundChange?.(() => change(...args), command.getStore()?.text) ?? change(...args);
+  };
+  const { newSession, switchSession } = actions;
+  replace("AgentSession", actions, {
+    newSession: around(newSession),
+    switchSession: around(switchSession)
+  });
 }
 async function watchStart(session, bindExtensions) {
   const { promise: ended, resolve: end } = Promise.withResolvers();
@@ -786,8 +804,8 @@ var init_agent_sessions = __esm({
 function isLoaded(pi) {
   return succeeds(() => pi.getFlag("pictl"));
 }
-function printToStdout(text) {
-  import_node_stream.Writable.prototype.write.call(process.stdout, text, "utf8");
+function printToStdout(text2) {
+  import_node_stream.Writable.prototype.write.call(process.stdout, text2, "utf8");
 }
 function logUnsentMessages(ctx) {
   runnerOf(ctx)?.onError(({ extensionPath, event }) => {
@@ -807,9 +825,9 @@ var init_quirks = __esm({
 });
 
 // plugins/runtime/text/json.ts
-function parseJson(text) {
+function parseJson(text2) {
   try {
-    return JSON.parse(text) ?? void 0;
+    return JSON.parse(text2) ?? void 0;
   } catch {
     return void 0;
   }
@@ -821,23 +839,23 @@ var init_json = __esm({
 });
 
 // plugins/pi/text.ts
-function sanitize(text) {
-  return text.replace(
+function sanitize(text2) {
+  return text2.replace(
     UNPRINTABLE,
     (character) => new RegExp("\\p{White_Space}", "u").test(character) ? " " : "\uFFFD"
   );
 }
-function sanitizeLines(text) {
-  return text.replaceAll("	", "    ").split(/\r?\n/).map(sanitize).join("\n");
+function sanitizeLines(text2) {
+  return text2.replaceAll("	", "    ").split(/\r?\n/).map(sanitize).join("\n");
 }
-function stripColors(text) {
-  return text.replace(COLOR, "");
+function stripColors(text2) {
+  return text2.replace(COLOR, "");
 }
-function stripMarkers(text) {
-  return text.replace(MARKER, "");
+function stripMarkers(text2) {
+  return text2.replace(MARKER, "");
 }
-function stripEscapes(text) {
-  return (0, import_node_util.stripVTControlCharacters)(stripMarkers(text));
+function stripEscapes(text2) {
+  return (0, import_node_util.stripVTControlCharacters)(stripMarkers(text2));
 }
 function count(number, noun) {
   return `${number} ${noun}${number === 1 ? "" : "s"}`;
@@ -854,31 +872,31 @@ var init_text = __esm({
 });
 
 // plugins/pi/api/notify.ts
-function notify(ctx, text, level = "info") {
-  if (ctx.hasUI) ctx.ui.notify(sanitizeLines(text), level);
-  else (0, import_node_fs4.writeSync)(process.stderr.fd, `pictl: ${sanitizeLines(text)}
+function notify(ctx, text2, level = "info") {
+  if (ctx.hasUI) ctx.ui.notify(sanitizeLines(text2), level);
+  else (0, import_node_fs4.writeSync)(process.stderr.fd, `pictl: ${sanitizeLines(text2)}
 `);
 }
 function keepWarning(ctx, key, lines) {
   ctx.ui.setWidget(key, lines ? lines.map((line) => ctx.ui.theme.fg("warning", line)) : void 0);
 }
-function notifyBelowConversation(ctx, text, level) {
+function notifyBelowConversation(ctx, text2, level) {
   const start = ctx.mode === "tui" && startOf(ctx);
   if (!start) {
-    notify(ctx, text, level);
+    notify(ctx, text2, level);
     return;
   }
   const { ui } = ctx;
-  start.ended.then(() => (0, import_promises2.setImmediate)()).then(() => ui.notify(sanitizeLines(text), level)).catch(swallow("notice"));
+  start.ended.then(() => (0, import_promises2.setImmediate)()).then(() => ui.notify(sanitizeLines(text2), level)).catch(swallow("notice"));
 }
-function notifyInNextSession(text) {
+function notifyInNextSession(text2) {
   return (ctx) => {
-    setImmediate(() => attempt("notice", () => notify(ctx, text)));
+    setImmediate(() => attempt("notice", () => notify(ctx, text2)));
     return Promise.resolve();
   };
 }
-function printAtExit(text) {
-  succeeds(() => (0, import_node_fs4.writeSync)(process.stderr.fd, sanitizeLines(text)));
+function printAtExit(text2) {
+  succeeds(() => (0, import_node_fs4.writeSync)(process.stderr.fd, sanitizeLines(text2)));
 }
 function prependToEditor(ui, texts) {
   const paragraphs = [...texts, ui.getEditorText()].filter(Boolean);
@@ -950,9 +968,9 @@ var init_shell = __esm({
         this.#process.on("error", onEnd).on("close", onEnd);
         const { stdin, stdout } = this.#process;
         stdin.on("error", () => void 0);
-        stdout.setEncoding("utf8").on("data", (text) => {
-          this.#output += text;
-          if (text.endsWith(END_OF_OUTPUT)) this.#finish?.(this.#output.slice(0, -1));
+        stdout.setEncoding("utf8").on("data", (text2) => {
+          this.#output += text2;
+          if (text2.endsWith(END_OF_OUTPUT)) this.#finish?.(this.#output.slice(0, -1));
         });
         for (const handle of [this.#process, stdin, stdout]) {
           handle.unref?.();
@@ -1099,13 +1117,13 @@ var init_settings = __esm({
 });
 
 // plugins/pi/private/system-prompt.ts
-function addPromptSection({ systemPromptOptions: options }, name, text) {
+function addPromptSection({ systemPromptOptions: options }, name, text2) {
   const { sections } = options ?? {};
   if (!fits2("systemPromptOptions", sections !== void 0)) return;
   const tag = name in options.sections ? `pictl_${name}` : name;
-  options.sections[tag] = text;
+  options.sections[tag] = text2;
   const section = `<${tag}>
-${text}
+${text2}
 </${tag}>`;
   let replacement = options.forceSystemPrompt;
   const isGuarded = Reflect.defineProperty(options, "forceSystemPrompt", {
@@ -1152,8 +1170,8 @@ async function renameInRex(sessionId, names) {
   }
 }
 async function readRexPrompt(isNamingOurs) {
-  const text = await rex("__internal", "session-start", "--agent", "pi");
-  const paragraphs = text.trim().split(/\r?\n\s*\n/);
+  const text2 = await rex("__internal", "session-start", "--agent", "pi");
+  const paragraphs = text2.trim().split(/\r?\n\s*\n/);
   const isReplaced = (paragraph2) => isNamingOurs && paragraph2.includes(NAMING_ADVICE);
   return paragraphs.map((paragraph2) => isReplaced(paragraph2) ? NAMES_ARE_AUTOMATIC : paragraph2).join("\n\n");
 }
@@ -1222,13 +1240,13 @@ function registerPromptSection(pi, isNamingEnabled2) {
     section = loadSection(ctx).catch(swallow("rex"));
   });
   pi.on("before_agent_start", async (event) => {
-    const text = await section;
-    if (text) addPromptSection(event, "rex", text);
+    const text2 = await section;
+    if (text2) addPromptSection(event, "rex", text2);
   });
 }
-async function writeIfChanged(path, text) {
+async function writeIfChanged(path, text2) {
   const present = await (0, import_promises3.readFile)(path, "utf8").catch(() => void 0);
-  if (present !== text) await replaceFile(path, text);
+  if (present !== text2) await replaceFile(path, text2);
 }
 var import_promises3, import_node_path7, PI_REX, SAFE_BLOCK_ID;
 var init_rex_block = __esm({
@@ -1411,9 +1429,9 @@ function kernelIdentity() {
   };
 }
 function takeHandover() {
-  const text = process.env.PICTL_RESTORED ?? "{}";
+  const text2 = process.env.PICTL_RESTORED ?? "{}";
   delete process.env.PICTL_RESTORED;
-  const handover = parseJson(text);
+  const handover = parseJson(text2);
   const isWhole = Array.isArray(handover?.left_out) && Array.isArray(handover.dropped);
   return isWhole ? handover : void 0;
 }
@@ -1455,9 +1473,9 @@ function isQuestion({ kind, lines: [first = ""] }) {
 function opening(blocks) {
   const textAt = (at2) => {
     const [block, next] = blocks.slice(at2, at2 + 2);
-    const text = block ? sentencesOf(block).join(block.kind === "list" ? " \xB7 " : " ") : "";
-    const isIntroduction = text.endsWith(":") && next && next.kind !== "heading";
-    return isIntroduction ? `${text} ${next.lines.join(" \xB7 ")}` : text;
+    const text2 = block ? sentencesOf(block).join(block.kind === "list" ? " \xB7 " : " ") : "";
+    const isIntroduction = text2.endsWith(":") && next && next.kind !== "heading";
+    return isIntroduction ? `${text2} ${next.lines.join(" \xB7 ")}` : text2;
   };
   const says = (kinds, minWords) => blocks.findIndex(
     (block, at2) => kinds.includes(block.kind) && textAt(at2).split(" ", 3).filter(Boolean).length >= minWords
@@ -1484,12 +1502,12 @@ function blocksOf(answer2) {
     } else if (/[^\s`~*_=|:>-]/.test(line)) {
       const last = blocks.at(-1);
       const kind = fence ? "code" : kindOf(line, last);
-      const text = kind === "code" ? line.trim() : line.replace(ITEM, "").replace(/^[\s>]*(?:#+ )?/, "");
+      const text2 = kind === "code" ? line.trim() : line.replace(ITEM, "").replace(/^[\s>]*(?:#+ )?/, "");
       if (last?.kind !== kind || isAfterGap && kind === "prose" || kind === "heading") {
-        blocks.push({ kind, lines: [text] });
+        blocks.push({ kind, lines: [text2] });
       } else {
-        const goesOn = kind === "prose" && /^[a-z]/.test(text);
-        last.lines.push(goesOn ? withinLimit2(`${last.lines.pop() ?? ""} ${text}`) : text);
+        const goesOn = kind === "prose" && /^[a-z]/.test(text2);
+        last.lines.push(goesOn ? withinLimit2(`${last.lines.pop() ?? ""} ${text2}`) : text2);
       }
       isAfterGap = false;
       continue;
@@ -1508,8 +1526,8 @@ function withinLimit2(line) {
   if (line.length <= 2 * MAX_LINE_LENGTH) return line;
   return `${line.slice(0, MAX_LINE_LENGTH)} \u2026 ${line.slice(-MAX_LINE_LENGTH)}`;
 }
-function withoutMarks(text) {
-  return text.replace(
+function withoutMarks(text2) {
+  return text2.replace(
     /`([^`]+)`|(?<![\w/])\*\*(?!\/)([^*]+)\*\*|(?<!\w)\[([^[\]]+)\]\([^()\s]*\)/g,
     (_, code, bold, label) => code ?? withoutMarks(bold ?? label ?? "")
   );
@@ -1563,15 +1581,15 @@ function statusAtRest({ lastRun, isFresh }) {
       return { status: "stopped", reason: "cancelled" };
   }
 }
-function statusAtWork({ kind, tools, delay: delay4, command }) {
-  if (kind === "compaction") return { status: "running", reason: "compacting", detail: delay4 };
+function statusAtWork({ kind, tools, delay: delay6, command }) {
+  if (kind === "compaction") return { status: "running", reason: "compacting", detail: delay6 };
   const tool = tools.at(-1);
   if (tool) return { status: "running", reason: "tool", detail: describeCall(tool) };
   if (command !== void 0) return { status: "running", reason: "tool", detail: `! ${command}` };
-  return { status: "running", reason: kind === "model" ? "generating" : null, detail: delay4 };
+  return { status: "running", reason: kind === "model" ? "generating" : null, detail: delay6 };
 }
-function errorInBrief({ error, text }) {
-  if (!error) return gistOf(text);
+function errorInBrief({ error, text: text2 }) {
+  if (!error) return gistOf(text2);
   const [, code, message2] = /^(\d{3})\b.*?"message":\s*"((?:[^"\\]|\\.)+)"/s.exec(error) ?? [];
   return code && message2 ? `${code}: ${message2.replaceAll('\\"', '"')}` : error;
 }
@@ -1691,8 +1709,8 @@ var init_git = __esm({
 function excerpt(all, count2) {
   const last = count2 === void 0 ? all.filter(isAnswer).slice(-1) : all;
   const wanted = last.slice(Math.max(0, last.length - (count2 ?? 1))).map((message2) => {
-    const { text, truncated: truncated2 } = withinTextLimit(message2.text);
-    return { ...message2, text, truncated: truncated2 || message2.truncated === true };
+    const { text: text2, truncated: truncated2 } = withinTextLimit(message2.text);
+    return { ...message2, text: text2, truncated: truncated2 || message2.truncated === true };
   });
   const fitting = countThatFit(wanted.toReversed());
   return { messages: wanted.slice(wanted.length - fitting), truncated: fitting < wanted.length };
@@ -1712,8 +1730,8 @@ function hasGoneOnSinceAnswer(all) {
   const latest = all.findLast(({ role }) => role !== "note");
   return latest !== void 0 && !isAnswer(latest);
 }
-function withinTextLimit(text) {
-  return { text: text.slice(0, MAX_TEXT_LENGTH2), truncated: text.length > MAX_TEXT_LENGTH2 };
+function withinTextLimit(text2) {
+  return { text: text2.slice(0, MAX_TEXT_LENGTH2), truncated: text2.length > MAX_TEXT_LENGTH2 };
 }
 var MAX_TEXT_LENGTH2, MAX_BATCH_BYTES;
 var init_excerpt = __esm({
@@ -1728,14 +1746,14 @@ var init_excerpt = __esm({
 // plugins/pi/api/messages.ts
 function textOf(content) {
   if (typeof content === "string") return content;
-  const parts = content.map(({ type, text }) => type === "image" ? "[image]" : text);
+  const parts = content.map(({ type, text: text2 }) => type === "image" ? "[image]" : text2);
   return parts.filter(Boolean).join("\n");
 }
 function thinkingOf(content) {
   return content.flatMap(({ thinking }) => thinking ?? []).join("\n");
 }
 function toChatMessage(message2) {
-  const withText = (role, text) => chatMessage(role, message2.timestamp, text);
+  const withText = (role, text2) => chatMessage(role, message2.timestamp, text2);
   switch (message2.role) {
     case "user":
       return withText("user", textOf(message2.content));
@@ -1803,8 +1821,8 @@ function lastAnswerIn(entries) {
 function outcomeOf(stopReason) {
   return stopReason === "error" || stopReason === "aborted" ? stopReason : "completed";
 }
-function chatMessage(role, at, text) {
-  return { role, at, ...withinTextLimit(text) };
+function chatMessage(role, at, text2) {
+  return { role, at, ...withinTextLimit(text2) };
 }
 function unlessTooLarge(value) {
   return JSON.stringify(value ?? null).length <= MAX_EXTRA_LENGTH ? value : void 0;
@@ -1899,41 +1917,41 @@ var init_typing = __esm({
 });
 
 // plugins/pi/ui/picker/line.ts
-function piece(text, color = "text", bold = false) {
-  return { text: sanitize(text), color, bold };
+function piece(text2, color = "text", bold = false) {
+  return { text: sanitize(text2), color, bold };
 }
-function coloredPiece(text) {
-  return { text: text.replaceAll("\x1B[0m", "\x1B[22;23;24;27;39m"), color: "text" };
+function coloredPiece(text2) {
+  return { text: text2.replaceAll("\x1B[0m", "\x1B[22;23;24;27;39m"), color: "text" };
 }
-function wrap2(text, width, color = "text", bold = false) {
-  const lines = text ? (0, import_pi_tui.wrapTextWithAnsi)(sanitizeLines(text), width) : [];
+function wrap2(text2, width, color = "text", bold = false) {
+  const lines = text2 ? (0, import_pi_tui.wrapTextWithAnsi)(sanitizeLines(text2), width) : [];
   return lines.map((line) => [piece(line, color, bold)]);
 }
 function wrapLine(line, width) {
-  const whole = line.map(({ text }) => text).join("");
+  const whole = line.map(({ text: text2 }) => text2).join("");
   let end = 0;
   return (0, import_pi_tui.wrapTextWithAnsi)(whole, width).map((part) => {
     const start = whole.indexOf(part, end);
     end = start + part.length;
     let offset = 0;
     return line.map((each) => {
-      const text = each.text.slice(Math.max(0, start - offset), Math.max(0, end - offset));
+      const text2 = each.text.slice(Math.max(0, start - offset), Math.max(0, end - offset));
       offset += each.text.length;
-      return { ...each, text };
+      return { ...each, text: text2 };
     });
   });
 }
 function widthOf(line) {
-  return line.reduce((sum, { text }) => sum + (0, import_pi_tui.visibleWidth)(text), 0);
+  return line.reduce((sum, { text: text2 }) => sum + (0, import_pi_tui.visibleWidth)(text2), 0);
 }
 function cut(line, width) {
   if (widthOf(line) <= width) return line;
   if (width < 1) return [];
   let room = width - 1;
   const kept = line.map((part) => {
-    const text = room > 0 ? (0, import_pi_tui.sliceByColumn)(part.text, 0, room, true) : "";
+    const text2 = room > 0 ? (0, import_pi_tui.sliceByColumn)(part.text, 0, room, true) : "";
     room -= (0, import_pi_tui.visibleWidth)(part.text);
-    return { ...part, text };
+    return { ...part, text: text2 };
   });
   return [...kept, piece("\u2026", "muted")];
 }
@@ -1983,9 +2001,9 @@ function drawPanel(view, theme, width, height) {
     const lowest = panelLines.reduce((a, b) => b.importance < a.importance ? b : a);
     panelLines.splice(panelLines.lastIndexOf(lowest), 1);
   }
-  const paint = (line) => line.map(({ text, color, bold }) => theme.fg(color, bold ? theme.bold(text) : text)).join("");
+  const paint = (line) => line.map(({ text: text2, color, bold }) => theme.fg(color, bold ? theme.bold(text2) : text2)).join("");
   const tint = (line) => theme.bg("customMessageBg", paint(line));
-  const highlight = (line) => theme.getBgAnsi("selectedBg") === theme.getBgAnsi("customMessageBg") ? theme.inverse(line.map(({ text }) => text).join("")) : theme.bg("selectedBg", paint(line));
+  const highlight = (line) => theme.getBgAnsi("selectedBg") === theme.getBgAnsi("customMessageBg") ? theme.inverse(line.map(({ text: text2 }) => text2).join("")) : theme.bg("selectedBg", paint(line));
   if (width < 8 || height < 3) {
     return panelLines.slice(0, height).map(({ line }) => tint(fit(line, width)));
   }
@@ -2025,17 +2043,17 @@ function notices({ listing, failure, notice }, room) {
   const warnings = listing.warnings?.slice(0, 2) ?? [];
   return warnings.map((warning) => ({ line: [piece(warning, "warning")], importance: 2 }));
 }
-function paragraph(text, color, room) {
-  return wrap2(text, room, color).slice(0, MAX_NOTICE_LINES).map((line) => ({ line, importance: 5 }));
+function paragraph(text2, color, room) {
+  return wrap2(text2, room, color).slice(0, MAX_NOTICE_LINES).map((line) => ({ line, importance: 5 }));
 }
 function inputLine({ label, input, placeholder }, room) {
   const lead = piece(label, "accent");
-  const text = input.getValue();
-  if (!text) return [lead, CURSOR, ...cut([piece(placeholder, "muted")], room - label.length)];
+  const text2 = input.getValue();
+  if (!text2) return [lead, CURSOR, ...cut([piece(placeholder, "muted")], room - label.length)];
   input.focused = true;
-  const [drawn = ""] = input.render((0, import_pi_tui2.visibleWidth)(text) + INPUT_MARGIN);
+  const [drawn = ""] = input.render((0, import_pi_tui2.visibleWidth)(text2) + INPUT_MARGIN);
   const cursor = stripEscapes(drawn.split(import_pi_tui2.CURSOR_MARKER)[0] ?? "").length - INPUT_PROMPT.length;
-  const before = piece(text.slice(0, cursor)).text;
+  const before = piece(text2.slice(0, cursor)).text;
   const space = Math.max(1, room - label.length - 1);
   const shown = piece(
     (0, import_pi_tui2.sliceByColumn)(before, Math.max(0, (0, import_pi_tui2.visibleWidth)(before) - space), space, true)
@@ -2044,7 +2062,7 @@ function inputLine({ label, input, placeholder }, room) {
     lead,
     shown,
     CURSOR,
-    ...cut([piece(text.slice(cursor))], space - (0, import_pi_tui2.visibleWidth)(shown.text))
+    ...cut([piece(text2.slice(cursor))], space - (0, import_pi_tui2.visibleWidth)(shown.text))
   ];
 }
 function shareHeight({ preview, maxRows }, height) {
@@ -2078,7 +2096,7 @@ function hints(all, room) {
   return joined.findLast((line) => widthOf(line) <= room) ?? [];
 }
 function border(left, label, right, width) {
-  const rule = (text) => piece(text, "borderAccent");
+  const rule = (text2) => piece(text2, "borderAccent");
   const spaced = label.length > 0 ? [piece(" "), ...cut(label, width - 6), piece(" ")] : [];
   return [rule(`${left}\u2500`), ...fit(spaced, width - 3, rule("\u2500")), rule(right)];
 }
@@ -2149,14 +2167,14 @@ function pick(pi, ctx, picker) {
       if (isOpen) panel.handleInput?.(data);
       redraw();
     },
-    showFailure(text) {
-      failure = text;
+    showFailure(text2) {
+      failure = text2;
       notice = void 0;
       redraw();
     },
-    showNotice(text) {
+    showNotice(text2) {
       failure = void 0;
-      notice = text;
+      notice = text2;
       redraw();
     },
     choose() {
@@ -2238,7 +2256,7 @@ var init_text_box = __esm({
     init_panel();
     init_typing();
     END_KEY = "\x1B[F";
-    plain = (text) => text;
+    plain = (text2) => text2;
     NO_THEME = {
       borderColor: plain,
       selectList: {
@@ -2252,19 +2270,19 @@ var init_text_box = __esm({
     TextBox = class {
       #box;
       /** With a `desk` it takes several lines. */
-      constructor(text, desk) {
+      constructor(text2, desk) {
         const editor = desk && new import_pi_tui4.Editor(desk.tui, NO_THEME);
         desk?.earlier.forEach((prompt) => editor?.addToHistory(prompt));
         this.#box = editor ?? new import_pi_tui4.Input();
         this.#box.focused = true;
-        this.text = text;
+        this.text = text2;
       }
       get text() {
         return this.#box instanceof import_pi_tui4.Editor ? this.#box.getExpandedText() : this.#box.getValue();
       }
-      set text(text) {
-        if (this.#box instanceof import_pi_tui4.Editor) this.#box.setText(text);
-        else this.#box.setValue(text);
+      set text(text2) {
+        if (this.#box instanceof import_pi_tui4.Editor) this.#box.setText(text2);
+        else this.#box.setValue(text2);
         this.#box.handleInput(END_KEY);
       }
       /** Returns why a paste was not taken. */
@@ -2342,11 +2360,11 @@ var init_keymap = __esm({
 });
 
 // plugins/pi/dashboard/form.ts
-function choicesOf({ ask: ask2, box: { text } }) {
+function choicesOf({ ask: ask2, box: { text: text2 } }) {
   const all = ask2.choices ?? [];
-  const has = (choice) => choice.toLowerCase().includes(text.trim().toLowerCase());
-  const choices = all.includes(text) ? all : all.filter(has);
-  return { choices, chosen: choices.indexOf(text || ask2.hint) };
+  const has = (choice) => choice.toLowerCase().includes(text2.trim().toLowerCase());
+  const choices = all.includes(text2) ? all : all.filter(has);
+  return { choices, chosen: choices.indexOf(text2 || ask2.hint) };
 }
 var LABEL_WIDTH, Form;
 var init_form = __esm({
@@ -2363,8 +2381,8 @@ var init_form = __esm({
       first;
       constructor([first, ...rest], desk, draft) {
         const field = (ask2) => {
-          const text = (ask2.is_consent ? void 0 : draft?.[ask2.name]) ?? ask2.text;
-          return { ask: ask2, box: new TextBox(text, ask2.is_multiline ? desk : void 0) };
+          const text2 = (ask2.is_consent ? void 0 : draft?.[ask2.name]) ?? ask2.text;
+          return { ask: ask2, box: new TextBox(text2, ask2.is_multiline ? desk : void 0) };
         };
         this.first = field(first);
         this.#fields = [this.first, ...rest.map(field)];
@@ -2651,8 +2669,8 @@ function read(question, typed) {
   return index === void 0 ? { chosen: [], rest: word } : { chosen: [index], rest: "" };
 }
 function spell(question, chosen) {
-  const text = chosen.map((index) => question.options[index]).join(", ");
-  return read(question, text).isAmbiguous ? chosen.map((index) => `${index + 1}.`).join(", ") : text;
+  const text2 = chosen.map((index) => question.options[index]).join(", ");
+  return read(question, text2).isAmbiguous ? chosen.map((index) => `${index + 1}.`).join(", ") : text2;
 }
 function replyFor(question, typed) {
   if (question.options.length === 0) return typed;
@@ -2720,8 +2738,8 @@ function keyNames(data) {
   if ((0, import_pi_tui6.isKeyRelease)(data)) return [];
   const name = namedKeys().find((key) => (0, import_pi_tui6.matchesKey)(data, key));
   if (name) return [name];
-  const text = (0, import_pi_tui6.decodeKittyPrintable)(data) ?? data;
-  return new RegExp("\\p{Cc}", "u").test(text) ? [] : Array.from(text);
+  const text2 = (0, import_pi_tui6.decodeKittyPrintable)(data) ?? data;
+  return new RegExp("\\p{Cc}", "u").test(text2) ? [] : Array.from(text2);
 }
 var import_pi_tui6, Answer;
 var init_answer = __esm({
@@ -2758,8 +2776,8 @@ var init_answer = __esm({
         const always = question.always ? [`${ALWAYS}: ${question.always}`] : [];
         const lines = [...question.options, ...always].flatMap((option, index) => {
           const isChosen = chosen.includes(index);
-          const text = `${isChosen ? "\u203A" : " "} ${index + 1}. ${option}`;
-          return wrap2(text, width, isChosen ? "accent" : "text", isChosen);
+          const text2 = `${isChosen ? "\u203A" : " "} ${index + 1}. ${option}`;
+          return wrap2(text2, width, isChosen ? "accent" : "text", isChosen);
         });
         if (!question.takes_text || !rest) return lines;
         return [...lines, ...wrap2(`\u203A Your own answer: ${rest}`, width, "accent", true)];
@@ -2844,7 +2862,7 @@ var init_menu = __esm({
 
 // plugins/pi/dashboard/rows.ts
 function lineOf(pieces) {
-  return pieces.map(({ text, role, bold }) => piece(text, COLORS[role], bold));
+  return pieces.map(({ text: text2, role, bold }) => piece(text2, COLORS[role], bold));
 }
 function listStyle(ownId, list) {
   return {
@@ -3206,8 +3224,8 @@ var init_read_marker = __esm({
       onPreview() {
         const { row, content } = this.#around.preview;
         if (!row?.live?.instance.unread || !content?.shows_result) return;
-        const delay4 = this.#around.list.page?.timing?.read_after_ms;
-        this.#timer ??= setTimeout(() => this.#markRead(row.id), delay4).unref();
+        const delay6 = this.#around.list.page?.timing?.read_after_ms;
+        this.#timer ??= setTimeout(() => this.#markRead(row.id), delay6).unref();
       }
       #markRead(target) {
         const { daemon, list, picker, preview, isCovered } = this.#around;
@@ -3514,7 +3532,7 @@ var init_tabs = __esm({
         this.#order = view.order;
         const rows = view.rows.map((live) => {
           const { instance, line, cells, actions } = live;
-          const name = cells.task.map(({ text }) => text).join("");
+          const name = cells.task.map(({ text: text2 }) => text2).join("");
           return { id: instance.id, name, line, facts: cells.facts, actions, live };
         });
         return { ...view, rows };
@@ -3538,8 +3556,8 @@ var init_tabs = __esm({
         this.#isOutdated = true;
       }
       /** Takes note of the live rows that have changed or gone. */
-      follow(updated, removed = []) {
-        for (const { id, work } of [...updated, ...removed.map((id2) => ({ id: id2, work: null }))]) {
+      follow(updated2, removed = []) {
+        for (const { id, work } of [...updated2, ...removed.map((id2) => ({ id: id2, work: null }))]) {
           if (!(0, import_node_util3.isDeepStrictEqual)(work ?? void 0, this.#work.get(id))) this.outdate();
           if (work) this.#work.set(id, work);
           else this.#work.delete(id);
@@ -3743,8 +3761,8 @@ var init_served_list = __esm({
         const connection = await this.#daemon.open();
         this.#connection = connection;
         if (this.#isClosed) connection.close();
-        connection.handlers.onNotification("instances.changed", ({ updated, removed }) => {
-          this.#tasks.follow(updated, removed);
+        connection.handlers.onNotification("instances.changed", ({ updated: updated2, removed }) => {
+          this.#tasks.follow(updated2, removed);
           removed.forEach((id) => this.marked.delete(id));
           this.#refresh();
         });
@@ -3849,7 +3867,7 @@ function interceptQuit(component, onQuit) {
   const { onSubmit, onCtrlD } = editor;
   intercepted.add(editor);
   replace("editor callbacks", editor, {
-    onSubmit: (text) => text.trim() === "/quit" ? onQuit(() => onSubmit(text)) : onSubmit(text),
+    onSubmit: (text2) => text2.trim() === "/quit" ? onQuit(() => onSubmit(text2)) : onSubmit(text2),
     onCtrlD: () => onQuit(onCtrlD)
   });
   queueMicrotask(() => {
@@ -3912,9 +3930,9 @@ function hasFreshCommand(sent, now) {
     ({ isCommand, delivery, handedAt = 0 }) => isCommand && delivery === "delivered" && now - handedAt < MAY_YET_RUN_MS
   );
 }
-function parseCommand(text) {
-  const [word = ""] = text.split(/\s/, 1);
-  return { name: word.slice(1), args: text.slice(word.length).trim() };
+function parseCommand(text2) {
+  const [word = ""] = text2.split(/\s/, 1);
+  return { name: word.slice(1), args: text2.slice(word.length).trim() };
 }
 var MAX_PROMPTS, MAY_YET_RUN_MS, PREVIEW_LENGTH, Prompts;
 var init_prompts = __esm({
@@ -3940,7 +3958,7 @@ var init_prompts = __esm({
         if (!doing) return;
         throw new RpcError("busy", `that ${agent.title} is ${doing}, and takes no more prompts`);
       }
-      add(text, steer, isCommand = false) {
+      add(text2, steer, kind = {}) {
         const { sent, agent } = this.parts;
         this.checkNotClosing();
         if (this.queued().length >= MAX_PROMPTS) {
@@ -3948,9 +3966,9 @@ var init_prompts = __esm({
         }
         const prompt = {
           message: crypto.randomUUID(),
-          text,
+          text: text2,
           steer,
-          isCommand,
+          ...kind,
           delivery: "queued"
         };
         sent.push(prompt);
@@ -3968,8 +3986,8 @@ var init_prompts = __esm({
       }
       /** The start of each queued prompt, for those who are attached. */
       previews() {
-        return this.queued().map(({ message: message2, text, steer }) => {
-          return { message: message2, steer, text: text.slice(0, PREVIEW_LENGTH) };
+        return this.queued().map(({ message: message2, text: text2, steer }) => {
+          return { message: message2, steer, text: text2.slice(0, PREVIEW_LENGTH) };
         });
       }
       /** The queued prompts that the agent has been given, and has not started on. */
@@ -3984,7 +4002,7 @@ var init_prompts = __esm({
       /** Moves what is waiting to the agent's editor. Returns how many. */
       withdrawQueued() {
         const waiting = this.waiting();
-        if (waiting.length > 0) this.moveToEditor(waiting.map(({ text }) => text));
+        if (waiting.length > 0) this.moveToEditor(waiting.map(({ text: text2 }) => text2));
         this.mark(waiting, "withdrawn");
         return waiting.length;
       }
@@ -4000,10 +4018,10 @@ var init_prompts = __esm({
         this.tellOfChange();
       }
       /** Answers a command, unless a run has. */
-      endCommand(sent, { text = "", error } = {}) {
+      endCommand(sent, { text: text2 = "", error } = {}) {
         if (sent.delivery === "answered") return;
         const outcome = error == null ? "completed" : "error";
-        sent.answer ??= { outcome, error, shared: false, ...withinTextLimit(text) };
+        sent.answer ??= { outcome, error, shared: false, ...withinTextLimit(text2) };
         this.mark([sent], "answered");
       }
       waiting() {
@@ -4124,7 +4142,7 @@ var init_command_line = __esm({
     init_paths();
     init_user_files();
     init_secrets();
-    setOfWords = (text) => new Set(text.split(" "));
+    setOfWords = (text2) => new Set(text2.split(" "));
     SWITCHES = setOfWords(
       "--no-tools -nt --no-builtin-tools -nbt --no-extensions -ne --no-mcp --no-skills -ns --no-prompt-templates -np --no-themes --no-context-files -nc --approve -a --no-approve -na --offline --verbose"
     );
@@ -4264,9 +4282,9 @@ var init_change_signal = __esm({
 // plugins/runtime/link/unsent.ts
 function unsentTexts(prompts, draft) {
   const all = [
-    ...prompts.map((text) => ({ text, is_draft: false })),
+    ...prompts.map((text2) => ({ text: text2, is_draft: false })),
     { text: draft, is_draft: true }
-  ].filter(({ text }) => text.trim() !== "");
+  ].filter(({ text: text2 }) => text2.trim() !== "");
   let room = MAX_TOTAL_LENGTH;
   const shortestFirst = all.toSorted((one, other) => one.text.length - other.text.length);
   for (const [index, unsent] of shortestFirst.entries()) {
@@ -4318,19 +4336,25 @@ var init_handlers = __esm({
         this.#prompts = prompts;
         this.#subject = `that ${parts.agent.title}`;
       }
-      async send({ text, steer, expires_at }) {
+      send(request) {
+        return this.#prompt(request);
+      }
+      async #prompt({ text: text2, steer, expires_at }, expands) {
         this.#checkMayPrompt(expires_at);
         const isHeldUp = this.#prompts.obstacle() !== null;
-        const sent = this.#prompts.add(text, steer);
+        const sent = this.#prompts.add(text2, steer, { expands });
         await this.#waitForEffect(() => isHeldUp || sent.delivery !== "queued" || !sent.handedAt);
         checkNotRefused(sent, this.#subject);
         return this.#receiptOf(sent);
       }
-      async command({ text, expires_at }) {
+      async command({ text: text2, steer, expires_at }) {
+        const { name } = parseCommand(text2);
+        if (steer && this.#prompts.isPrompt?.(name))
+          return this.#prompt({ text: text2, steer, expires_at }, true);
         this.#checkMayPrompt(expires_at);
-        await this.#prompts.checkCommand(parseCommand(text).name);
+        await this.#prompts.checkCommand(name);
         this.#checkMayPrompt(expires_at);
-        const sent = this.#prompts.add(text, false, true);
+        const sent = this.#prompts.add(text2, false, { isCommand: true });
         const isOver = () => sent.delivery !== "queued" && sent.delivery !== "delivered";
         await this.#waitForEffect(() => isOver() || this.#prompts.obstacle() !== null);
         return this.#receiptOf(sent);
@@ -4423,11 +4447,11 @@ var init_handlers = __esm({
         const objection = !force && this.#objectionToClose(draft, inEditor !== void 0);
         if (objection) throw new RpcError("busy", `${objection}, or add --force`);
         const queued = outstanding(sent, clock.now());
-        const texts = queued.map(({ text }) => text);
+        const texts = queued.map(({ text: text2 }) => text2);
         if (dry_run) return { dropped: unsentTexts(texts, draft) };
         closing.isExiting = true;
         reporter.noteExit({ isOnPurpose: true });
-        const typed = queued.filter(({ handedAt }) => handedAt).reduce((rest, { text }) => rest.replace(text, ""), agent.takeOwnQueue?.() ?? "");
+        const typed = queued.filter(({ handedAt }) => handedAt).reduce((rest, { text: text2 }) => rest.replace(text2, ""), agent.takeOwnQueue?.() ?? "");
         const dropped = unsentTexts([typed.trim(), ...texts], draft);
         this.#prompts.mark(queued, "withdrawn");
         new Promise((resolve7) => resolve7(agent.end())).catch((error) => {
@@ -4490,10 +4514,10 @@ function toQuestion(dialog, width) {
   const id = keySenders.length > 0 ? `${dialog.id}.${keySenders.length}` : dialog.id;
   const ownText = [title2, message2].filter(Boolean).join("\n");
   const screen = !ownText && component ? draw(component, width ?? DEFAULT_WIDTH) : void 0;
-  const text = revealHidden(screen === void 0 ? stripColors(ownText) : stripEscapes(screen));
+  const text2 = revealHidden(screen === void 0 ? stripColors(ownText) : stripEscapes(screen));
   const commands = dialog.calls().flatMap((call) => describeCallInFull(call) ?? []).map(revealHidden);
   const options = optionsOf(dialog);
-  return unlessTooLong({ id, kind: kindOf2(dialog), text, options, commands, prefill, screen });
+  return unlessTooLong({ id, kind: kindOf2(dialog), text: text2, options, commands, prefill, screen });
 }
 function optionsOf({ options }) {
   return options.map((option) => revealHidden(stripColors(option)));
@@ -4559,7 +4583,7 @@ function openDialog(tracker, questionId, sender) {
   throw new RpcError("not_found", message2);
 }
 function tellPane(tracker, answered, outcome) {
-  const notify2 = (text) => attempt("notice", () => tracker.ui?.notify(sanitize(text), "info"));
+  const notify2 = (text2) => attempt("notice", () => tracker.ui?.notify(sanitize(text2), "info"));
   notify2(`${outcome} from pictl.`);
   const { lastKeyAt } = tracker;
   const wasTyping = lastKeyAt > performance.now() - Math.min(TYPING_MS, Date.now() - answered.openedAt);
@@ -4593,9 +4617,9 @@ function reasonToHold({ reach: had, dropped, left_out }, has) {
   const reasons = differences.map(([, reason]) => reason);
   return reasons.length > 0 ? `not restored as it was: ${reasons.join("; ")}` : void 0;
 }
-function fingerprint(text) {
+function fingerprint(text2) {
   let hash = 0;
-  for (const character of text) {
+  for (const character of text2) {
     hash = (hash * 257 + (character.codePointAt(0) ?? 0)) % FINGERPRINT_PRIME;
   }
   return hash.toString(16).padStart(5, "0");
@@ -4666,14 +4690,14 @@ function updateSince(after, chat) {
 }
 function advance(cursor, { draft, activity }) {
   const thinking = draft.thinking.slice(cursor.thinking);
-  const text = draft.text.slice(cursor.text);
+  const text2 = draft.text.slice(cursor.text);
   cursor.thinking += thinking.length;
-  cursor.text += text.length;
+  cursor.text += text2.length;
   const before = cursor.activity;
   const written = JSON.stringify(activity);
   cursor.activity = `${written.length} ${fingerprint(written)}`;
   return {
-    draft: thinking || text ? { thinking, text } : void 0,
+    draft: thinking || text2 ? { thinking, text: text2 } : void 0,
     activity: cursor.activity === before ? void 0 : activity
   };
 }
@@ -4804,6 +4828,10 @@ var init_answers = __esm({
 });
 
 // plugins/pi/link/commands.ts
+function isCommandOfPi(pi, name) {
+  const command = pi.getCommands().find((known) => known.name === name);
+  return command ? command.source === "extension" : BUILT_IN.split(" ").includes(name);
+}
 async function findCommand(pi, name) {
   const command = pi.getCommands().find((known) => known.name === name);
   if (!command) {
@@ -4889,6 +4917,9 @@ var init_prompts2 = __esm({
         if (this.#live.isStarting) throw betweenSessions();
         await findCommand(this.#pi, name);
       }
+      isPrompt(name) {
+        return !isCommandOfPi(this.#pi, name);
+      }
       /** Pi's Esc moves its own queue to the editor too. */
       moveToEditor(texts) {
         const ui = this.#live.ctx?.ui ?? this.#ui;
@@ -4919,7 +4950,8 @@ var init_prompts2 = __esm({
       }
       #handOver(sent, deliverAs) {
         sent.handedAt = performance.now();
-        this.#pi.sendUserMessage(sent.text, { deliverAs });
+        const expansion = sent.expands && { expandPromptTemplates: true };
+        this.#pi.sendUserMessage(sent.text, { deliverAs, ...expansion });
       }
       async #runCommand(sent, ctx) {
         const { name, args } = parseCommand(sent.text);
@@ -4949,11 +4981,13 @@ var init_prompts2 = __esm({
           await (0, import_promises6.setTimeout)(1);
         while (!this.#live.ctx?.hasPendingMessages() && performance.now() < deadline);
       }
-      #onPromptStart(text) {
+      #onPromptStart(text2) {
         const own = this.#beingHandedOver.getStore();
         this.#beingHandedOver.disable();
         const late = own?.delivery === "unconfirmed" ? own : void 0;
-        const sent = late ?? this.handed().find((sent2) => sent2 === own || text.includes(sent2.text));
+        const handed = this.handed();
+        const isIt = (sent2) => sent2 === own || text2.includes(sent2.text);
+        const sent = late ?? handed.find(isIt) ?? handed.find(({ expands }) => expands);
         if (sent) this.mark([sent], "delivered");
       }
       async #onTurnEnd({ message: message2, outcome, toolResults }) {
@@ -4979,10 +5013,10 @@ var init_prompts2 = __esm({
         if (mode !== "tui") return;
         const inEditor = ui.getEditorText();
         const queued = this.parts.sent.filter(
-          ({ delivery, text }) => delivery === "queued" || delivery === "withdrawn" && inEditor.includes(text)
+          ({ delivery, text: text2 }) => delivery === "queued" || delivery === "withdrawn" && inEditor.includes(text2)
         );
         if (queued.length === 0) return;
-        const texts = queued.map(({ text }) => `> ${text.replaceAll("\n", "\n  ")}
+        const texts = queued.map(({ text: text2 }) => `> ${text2.replaceAll("\n", "\n  ")}
 `).join("");
         printAtExit(`pictl: dropped ${count(queued.length, "queued prompt")}:
 ${texts}`);
@@ -4992,8 +5026,8 @@ ${texts}`);
         this.#lastTurn = void 0;
         for (const sent of this.delivered()) {
           const outcome = aborted ? "aborted" : reply?.outcome ?? "error";
-          const { text = "", error, truncated: truncated2 = false } = reply ?? {};
-          sent.answer ??= { outcome, text, error, truncated: truncated2, shared };
+          const { text: text2 = "", error, truncated: truncated2 = false } = reply ?? {};
+          sent.answer ??= { outcome, text: text2, error, truncated: truncated2, shared };
         }
       }
       /** A sender is told once Pi has settled or gone on to other work, so that the list agrees with it. */
@@ -5125,13 +5159,28 @@ var init_link = __esm({
 });
 
 // plugins/pi/api/tools.ts
-function textResult(text) {
-  return { content: [{ type: "text", text }], details: void 0 };
+function isOurTool(name) {
+  return USUAL_NAMES.some((usual) => name === usual || name === `pictl_${usual}`);
 }
-var Tools;
+function textResult(text2) {
+  return { content: [{ type: "text", text: text2 }], details: void 0 };
+}
+function pageResult(text2, offset = 0) {
+  const end = boundary(text2, offset + PAGE_LENGTH);
+  const more = end < text2.length ? `
+[More from offset ${end}]` : "";
+  return textResult(text2.slice(offset, end).toWellFormed() + more);
+}
+var PAGE_LENGTH, USUAL_NAMES, Tools;
 var init_tools = __esm({
   "plugins/pi/api/tools.ts"() {
     "use strict";
+    init_shorten();
+    PAGE_LENGTH = 4e4;
+    USUAL_NAMES = [
+      ...["spawn", "list_agents", "stop_agent", "continue_agent", "tell", "tell_parent"],
+      ...["search_handoffs", "read_handoff", "search_main", "read_main"]
+    ];
     Tools = class {
       /** Hears of each tool that gets another name. */
       onRenamed;
@@ -5170,6 +5219,29 @@ var init_tools = __esm({
   }
 });
 
+// plugins/pi/api/likeness.ts
+function closestAmong(texts) {
+  const candidates = texts.map((text2) => ({ text: text2, words: wordsIn(text2) }));
+  return (wanted) => {
+    const wantedWords = wordsIn(wanted);
+    let best = { text: "", share: 0 };
+    for (const { text: text2, words } of candidates) {
+      const common = [...wantedWords].filter((word) => words.has(word));
+      const share = 2 * common.length / (words.size + wantedWords.size);
+      if (share >= best.share) best = { text: text2, share };
+    }
+    return best;
+  };
+}
+function wordsIn(text2) {
+  return new Set(text2.match(new RegExp("\\p{Ideographic}|[^\\p{Ideographic}\\p{P}\\s]+", "gu")) ?? [text2]);
+}
+var init_likeness = __esm({
+  "plugins/pi/api/likeness.ts"() {
+    "use strict";
+  }
+});
+
 // plugins/pi/api/request.ts
 function openingOf(event, command) {
   if ("prompt" in event) return { prompt: event.prompt, command };
@@ -5180,7 +5252,7 @@ function requestIn(prompt, command) {
   return withoutAttachments(prompt);
 }
 function requestAsSent({ prompt, command }, sentTexts) {
-  const sent = sentTexts.some((text) => text.includes(prompt)) ? prompt : closest(prompt, sentTexts);
+  const sent = sentTexts.some((text2) => text2.includes(prompt)) ? prompt : closestAmong(sentTexts)(prompt).text;
   if (command === void 0 || command === prompt) return withoutAttachments(sent);
   const [, name = "", words = ""] = /^(\S+)\s*(.*)$/s.exec(command.trim()) ?? [];
   if (!sent.includes(words)) return withoutAttachments(sent);
@@ -5199,19 +5271,11 @@ function withoutRemovedWords(command, prompt) {
   const kept = words.filter((word) => prompt.includes(word.replace(/^["']|["']$/g, "")));
   return [name, ...kept].join(" ");
 }
-function closest(prompt, texts) {
-  const wordsIn = (text) => new Set(text.split(/\s+/));
-  const wanted = wordsIn(prompt);
-  const likeness = (text) => {
-    const words = wordsIn(text);
-    return [...words].filter((word) => wanted.has(word)).length / (words.size + wanted.size);
-  };
-  return texts.toSorted((a, b) => likeness(b) - likeness(a))[0] ?? "";
-}
 var ATTACHMENTS, MAX_WORDS, MAX_HEADING_LENGTH;
 var init_request = __esm({
   "plugins/pi/api/request.ts"() {
     "use strict";
+    init_likeness();
     init_messages();
     ATTACHMENTS = [
       { start: '<file name="', end: "</file>\n" },
@@ -5227,6 +5291,32 @@ function onProviderRequest(pi, ctx, listener2) {
   const listeners = listenersByLoad.get(pi) ?? watchRequests(pi, ctx);
   listenersByLoad.set(pi, listeners);
   return listeners.add(listener2);
+}
+function addToRequests(ctx, add) {
+  const agent = agentSessionOf(ctx)?.agent;
+  const fitsAgent = hasMethods("session.agent", agent, "prepareRequest", "transformContext");
+  if (!fitsAgent || !agent) return () => void 0;
+  const { prepareRequest, transformContext } = agent;
+  let model;
+  let isAdding = true;
+  const hooks = {
+    async prepareRequest(request, signal) {
+      const update = await prepareRequest?.(request, signal);
+      model = update?.model ?? request.model;
+      return update ?? void 0;
+    },
+    async transformContext(conversation, signal) {
+      const messages = isAdding && model ? await add(conversation, model) : conversation;
+      return await transformContext?.(messages, signal) ?? messages;
+    }
+  };
+  replace("session.agent", agent, hooks);
+  return () => {
+    isAdding = false;
+    if (agent.prepareRequest === hooks.prepareRequest) agent.prepareRequest = prepareRequest;
+    if (agent.transformContext === hooks.transformContext)
+      agent.transformContext = transformContext;
+  };
 }
 function mayHaveFilter(ctx, events = FILTER_EVENTS) {
   const all = () => agentSessionOf(ctx)?.resourceLoader.getExtensions().extensions;
@@ -5290,34 +5380,49 @@ function newUserTextsIn(payload) {
     if (role === "user" || type === "user_input") texts.push(...textsIn(content ?? parts));
     else if (role === "assistant" || role === "model" || type === "model_output") texts = [];
   });
-  return texts;
+  return texts.filter((text2) => !text2.startsWith(VIEW_START));
 }
 function carriedBy(payload) {
-  const carried = /* @__PURE__ */ new Set();
+  const carried = new Set(allTextsIn(payload).flatMap(linesOf));
+  return (text2) => linesOf(text2).every((line) => carried.has(line));
+}
+function changedIn(payload, missing, all) {
+  if (missing.length === 0) return /* @__PURE__ */ new Map();
+  const unchanged = new Set(all);
+  const closestTo = closestAmong(allTextsIn(payload).filter((text2) => !unchanged.has(text2)));
+  const found = missing.map((original) => ({ original, ...closestTo(original) }));
+  const alike = found.filter(({ share }) => share >= MIN_SHARED_WORDS);
+  return new Map(alike.map(({ original, text: text2 }) => [original, text2]));
+}
+function allTextsIn(payload) {
+  const texts = [];
   visit(payload, (value, key) => {
     const isArguments = typeof value === "object" && ARGUMENT_KEYS.includes(key);
-    const text = isArguments && !Array.isArray(value) ? JSON.stringify(value) : value;
-    if (typeof text === "string") for (const line of linesOf(text)) carried.add(line);
+    const text2 = isArguments && !Array.isArray(value) ? JSON.stringify(value) : value;
+    if (typeof text2 === "string") texts.push(text2);
   });
-  return (text) => linesOf(text).every((line) => carried.has(line));
+  return texts;
 }
-function linesOf(text) {
-  return text.split("\n").flatMap((line) => line.trim() || []);
+function linesOf(text2) {
+  return text2.split("\n").flatMap((line) => line.trim() || []);
 }
 function textsIn(content) {
   const blocks = Array.isArray(content) ? content : [{ text: content }];
   const texts = blocks.map((block) => block?.text);
-  return texts.filter((text) => typeof text === "string");
+  return texts.filter((text2) => typeof text2 === "string");
 }
 function visit(value, see, key = "") {
   see(value, key);
   if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return;
   for (const [innerKey, inner] of Object.entries(value)) visit(inner, see, innerKey);
 }
-var ARGUMENT_KEYS;
+var VIEW_START, MIN_SHARED_WORDS, ARGUMENT_KEYS;
 var init_payload = __esm({
   "plugins/pi/api/payload.ts"() {
     "use strict";
+    init_likeness();
+    VIEW_START = "<main_conversation>";
+    MIN_SHARED_WORDS = 0.5;
     ARGUMENT_KEYS = ["input", "args", "arguments"];
   }
 });
@@ -5490,6 +5595,26 @@ var init_register = __esm({
   }
 });
 
+// plugins/pi/profiles/drawing.ts
+function registerDrawing(pi) {
+  pi.registerMessageRenderer(MAIL_ENTRY, ({ content }, _options, theme) => {
+    const tint = (line) => theme.bg("customMessageBg", line);
+    return new import_pi_tui8.Text(theme.fg("customMessageText", sanitizeLines(textOf(content))), 1, 1, tint);
+  });
+  pi.registerToolRenderer((name, next) => next() ?? (isOurTool(name) ? {} : void 0));
+}
+var import_pi_tui8, MAIL_ENTRY;
+var init_drawing = __esm({
+  "plugins/pi/profiles/drawing.ts"() {
+    "use strict";
+    import_pi_tui8 = require("@earendil-works/pi-tui");
+    init_messages();
+    init_tools();
+    init_text();
+    MAIL_ENTRY = "pictl-mail";
+  }
+});
+
 // view/in-pi.ts
 function backgroundCounts(working, blocked) {
   const counts = [working > 0 && `${working} working`, blocked > 0 && `${blocked} blocked`];
@@ -5503,6 +5628,10 @@ var init_in_pi = __esm({
       quit: (agents) => ["Quit?", `That stops ${agents} before the work is done.`],
       leave: (agents) => ["Leave this conversation?", `That stops ${agents}.`],
       jump: (cause) => [cause, "Jump to it?"],
+      shareMain: (profile, provider) => [
+        `Send the main conversation of ${profile} to ${provider}?`,
+        "That provider has not had all of it. Your answer holds for this profile's windows and agents."
+      ],
       deleteTrees: (trees, kept) => [
         `Delete ${trees}?`,
         `Your own sessions stay.${kept}`
@@ -5512,13 +5641,14 @@ var init_in_pi = __esm({
       starting: "starting",
       dialog: "asks a person",
       reply: "waits for a reply",
-      paused: "paused"
+      paused: "paused",
+      idle: "idle"
     };
     HANDOFF_OUTCOMES = { completed: "completed", interrupted: "unfinished" };
     VIEWED_STATES = {
       finished: "has finished; this is for reading",
       dialog: "needs an answer",
-      working: "is working \xB7 Esc interrupts",
+      working: "is working",
       idle: "waits for you"
     };
   }
@@ -5602,14 +5732,14 @@ var init_claims = __esm({
 });
 
 // plugins/pi/sessions/picks.ts
-function picksByPlace(core) {
+function unchosenPicks(core) {
   return core.keep("sessions.picks", () => ({}));
 }
-async function pickByPlace(core, pick2, changeSession) {
-  const picks = picksByPlace(core);
+async function pickUnchosen(core, pick2, changeSession) {
+  const picks = unchosenPicks(core);
   picks.next = pick2;
   try {
-    await changeSession();
+    return await changeSession();
   } finally {
     picks.next = void 0;
   }
@@ -5620,13 +5750,30 @@ var init_picks = __esm({
   }
 });
 
+// plugins/pi/api/keys.ts
+function isKeyFor(data, action) {
+  return (0, import_pi_tui9.getKeybindings)().matches(data, action);
+}
+function keyHintFor(action, effect) {
+  const keys = (0, import_pi_coding_agent2.keyText)(action).replace("escape", "Esc");
+  return keys ? [`${keys} ${effect}`] : [];
+}
+var import_pi_coding_agent2, import_pi_tui9;
+var init_keys3 = __esm({
+  "plugins/pi/api/keys.ts"() {
+    "use strict";
+    import_pi_coding_agent2 = require("@earendil-works/pi-coding-agent");
+    import_pi_tui9 = require("@earendil-works/pi-tui");
+  }
+});
+
 // plugins/pi/profiles/result.ts
 function answerOf({ outcome, toolResults, message: message2 }) {
   const isAnswer2 = outcome === "completed" && toolResults.length === 0;
   if (!isAnswer2 || message2.role !== "assistant") return void 0;
-  const text = textOf(message2.content);
-  return message2.stopReason === "length" ? `${text}
-${CUT_OFF}` : text;
+  const text2 = textOf(message2.content);
+  return message2.stopReason === "length" ? `${text2}
+${CUT_OFF}` : text2;
 }
 function collectAnswers(pi) {
   const answers = [];
@@ -5666,18 +5813,21 @@ var init_result = __esm({
 function newWindowId() {
   return crypto.randomUUID().slice(0, WINDOW_ID_LENGTH);
 }
-function environmentFor({ id, parent }) {
+function environmentFor({ id, parent, work }) {
   return {
     [AGENT_VARIABLE]: id,
     [PARENT_VARIABLE]: parent,
+    [WORK_VARIABLE]: work && JSON.stringify(work),
     [ID_VARIABLE]: id + crypto.randomUUID().slice(WINDOW_ID_LENGTH)
   };
 }
 function takeAgentIds() {
-  const { [AGENT_VARIABLE]: id, [PARENT_VARIABLE]: parent } = process.env;
-  Reflect.deleteProperty(process.env, AGENT_VARIABLE);
-  Reflect.deleteProperty(process.env, PARENT_VARIABLE);
-  return id === void 0 ? void 0 : { id, parent };
+  const [id, parent, work = ""] = [AGENT_VARIABLE, PARENT_VARIABLE, WORK_VARIABLE].map((name) => {
+    const value = process.env[name];
+    Reflect.deleteProperty(process.env, name);
+    return value;
+  });
+  return id === void 0 ? void 0 : { id, parent, work: parseJson(work) };
 }
 function findAgent(agents, given) {
   const start = given.slice(0, WINDOW_ID_LENGTH);
@@ -5686,13 +5836,15 @@ function findAgent(agents, given) {
   if (another) throw new Error(`${given} is the start of several ids; give more of it`);
   return found;
 }
-var AGENT_VARIABLE, PARENT_VARIABLE, WINDOW_ID_LENGTH, MIN_ID_PREFIX;
+var AGENT_VARIABLE, PARENT_VARIABLE, WORK_VARIABLE, WINDOW_ID_LENGTH, MIN_ID_PREFIX;
 var init_ids = __esm({
   "plugins/pi/background-agents/ids.ts"() {
     "use strict";
+    init_json();
     init_identity();
     AGENT_VARIABLE = "PICTL_AGENT";
     PARENT_VARIABLE = "PICTL_AGENT_OF";
+    WORK_VARIABLE = "PICTL_AGENT_WORK";
     WINDOW_ID_LENGTH = 8;
     MIN_ID_PREFIX = 4;
   }
@@ -5747,7 +5899,6 @@ var init_role = __esm({
 
 // plugins/pi/profiles/transcript.ts
 function piecesOf(message2) {
-  if (message2.role === "system") return [];
   if (typeof message2.content === "string") return [{ text: message2.content }];
   return message2.content.flatMap((block) => {
     if (block.type === "text") return [{ text: block.text }];
@@ -5755,16 +5906,20 @@ function piecesOf(message2) {
     return [{ text: JSON.stringify(block.arguments), tool: block.name }];
   });
 }
-function transcriptText(messages, wasSent) {
-  const conversation = messages.filter(({ role }) => role !== "system");
-  return conversation.map((message2) => messageText(message2, wasSent)).join("\n\n");
+function messagesIn(entries) {
+  const messages = (0, import_pi_coding_agent3.convertToLlm)(entries.flatMap(import_pi_coding_agent3.sessionEntryToContextMessages));
+  return messages.filter(({ role }) => role !== "system");
 }
-function messageText(message2, wasSent) {
+function transcriptText(messages, asSent, maxOutputLength = MAX_TOOL_OUTPUT_LENGTH) {
+  return messages.map((message2) => messageText(message2, asSent, maxOutputLength)).join("\n\n");
+}
+function messageText(message2, asSent, maxOutputLength) {
   const isOutput = message2.role === "toolResult";
-  const lines = piecesOf(message2).map(({ text, tool }) => {
-    if (text.trim() && !wasSent(text)) return WITHHELD;
-    if (tool) return `(calls ${tool} ${text})`;
-    return isOutput ? withoutMiddle(text, MAX_TOOL_OUTPUT_LENGTH) : text;
+  const lines = piecesOf(message2).map(({ text: saved, tool }) => {
+    const text2 = saved.trim() && asSent(saved);
+    if (text2 === void 0) return WITHHELD;
+    if (tool) return `(calls ${tool} ${text2})`;
+    return isOutput ? withoutMiddle(text2, maxOutputLength) : text2;
   });
   return [`[${isOutput ? "tool" : message2.role}]`, ...lines, endingOf(message2)].filter(Boolean).join("\n");
 }
@@ -5773,11 +5928,13 @@ function endingOf(message2) {
   const endings = { length: CUT_OFF, error: "[It failed here.]", aborted: "[Interrupted here.]" };
   return endings[message2.stopReason];
 }
-var MAX_TOOL_OUTPUT_LENGTH, WITHHELD;
+var import_pi_coding_agent3, BYTES_PER_TOKEN, MAX_TOOL_OUTPUT_LENGTH, WITHHELD;
 var init_transcript = __esm({
   "plugins/pi/profiles/transcript.ts"() {
     "use strict";
+    import_pi_coding_agent3 = require("@earendil-works/pi-coding-agent");
     init_shorten();
+    BYTES_PER_TOKEN = 4;
     MAX_TOOL_OUTPUT_LENGTH = 4e3;
     WITHHELD = "[Withheld: your provider was not sent this.]";
   }
@@ -5787,20 +5944,28 @@ var init_transcript = __esm({
 function noteWhatIsSent(pi, ctx, role, stopped) {
   let noted;
   let written = [];
-  function note(model, texts) {
+  function notedFor(model) {
+    const window = isWindow(role) ? role.window.id : void 0;
     const isSame = noted?.model.provider === model.provider && noted.model.id === model.id;
-    const known = isSame && noted?.window === role.window.id ? noted.texts : /* @__PURE__ */ new Set();
-    noted = { window: role.window.id, model, texts: known };
-    const fresh = texts.filter((text) => !known.has(text));
-    if (fresh.length === 0 || stopped.aborted) return;
-    for (const text of fresh) known.add(text);
+    if (!noted || !isSame || noted.window !== window) {
+      noted = { window, model, sent: /* @__PURE__ */ new Set(), missed: /* @__PURE__ */ new Set() };
+    }
+    return noted;
+  }
+  function note(model, texts, changes = /* @__PURE__ */ new Map()) {
+    const pieces = addNew(notedFor(model).sent, texts).map(digest);
+    if (pieces.length + changes.size === 0 || stopped.aborted) return;
     const { provider, id } = model;
-    const recipient = recipientOf(ctx.modelRegistry.find(provider, id) ?? model);
-    pi.appendEntry(SENT_ENTRY, { provider, model: id, recipient, pieces: fresh.map(digest) });
+    const recipient = recipientOf(ctx, model);
+    const byDigest = [...changes].map(([original, text2]) => [digest(original), text2]);
+    const changed = changes.size > 0 ? Object.fromEntries(byDigest) : void 0;
+    pi.appendEntry(SENT_ENTRY, { provider, model: id, recipient, pieces, changed });
   }
   const stop = onProviderRequest(pi, ctx, ({ model, payload }) => {
-    const pieces = messagesIn(ctx.sessionManager.getBranch()).flatMap(piecesOf);
-    note(model, pieces.map(({ text }) => text).filter(carriedBy(payload)));
+    const texts = textsIn2(ctx.sessionManager.buildContextEntries());
+    const carried = new Set(texts.filter(carriedBy(payload)));
+    const missing = texts.filter((text2) => !carried.has(text2));
+    note(model, [...carried], changedIn(payload, addNew(notedFor(model).missed, missing), texts));
   });
   stopped.addEventListener("abort", stop);
   pi.on("message_update", ({ assistantMessageEvent: event }) => {
@@ -5812,18 +5977,29 @@ function noteWhatIsSent(pi, ctx, role, stopped) {
     if (noted?.model.provider === message2.provider) note(noted.model, written);
     written = [];
   });
+  pi.on("session_compact", ({ compactionEntry }) => {
+    const model = !mayHaveFilter(ctx) && !hasChangedProvider(ctx) && lastModelOf(ctx);
+    if (model) note(model, textsIn2([compactionEntry]));
+  });
+}
+function sentIn(entries, recipient) {
+  const notes = notesIn(entries).filter((note) => !recipient || note.recipient === recipient);
+  if (notes.length === 0) return void 0;
+  const whole = new Set(notes.flatMap(({ pieces }) => pieces));
+  const changed = new Map(notes.flatMap((note) => Object.entries(note.changed ?? {})));
+  return (text2) => {
+    const key = digest(text2);
+    return changed.get(key) ?? (whole.has(key) ? text2 : void 0);
+  };
 }
 function lastModelIn(ctx, transcript) {
   const last = notesIn(transcript).at(-1);
   const model = last && ctx.modelRegistry.find(last.provider, last.model);
-  return model && recipientOf(model) === last.recipient ? model : void 0;
+  return model && recipientOf(ctx, model) === last.recipient ? model : void 0;
 }
-function transcriptFor(model, transcript) {
-  const recipient = recipientOf(model);
-  const notes = notesIn(transcript).filter((note) => note.recipient === recipient);
-  const sent = new Set(notes.flatMap(({ pieces }) => pieces));
-  if (sent.size === 0) return void 0;
-  return transcriptText(messagesIn(transcript), (text) => sent.has(digest(text)));
+function transcriptFor(ctx, model, transcript) {
+  const asSent = sentIn(transcript, recipientOf(ctx, model));
+  return asSent && transcriptText(messagesIn(transcript), asSent);
 }
 function lastModelOf(ctx) {
   const last = lastReplyOf(ctx);
@@ -5834,14 +6010,20 @@ function hasChangedProvider(ctx) {
   const last = lastReplyOf(ctx);
   return model?.api !== VIRTUAL_API && last !== void 0 && last.provider !== model?.provider;
 }
-function recipientOf({ provider, baseUrl }) {
+function recipientOf({ modelRegistry }, model) {
+  const { provider, baseUrl } = modelRegistry.find(model.provider, model.id) ?? model;
   return digest(JSON.stringify([provider, baseUrl, agentDir()]));
 }
-function digest(text) {
-  return (0, import_node_crypto.createHash)("sha256").update(text).digest("base64url").slice(0, DIGEST_LENGTH);
+function textsIn2(entries) {
+  return messagesIn(entries).flatMap((message2) => piecesOf(message2).map(({ text: text2 }) => text2));
 }
-function messagesIn(entries) {
-  return (0, import_pi_coding_agent2.convertToLlm)(entries.flatMap(import_pi_coding_agent2.sessionEntryToContextMessages));
+function addNew(known, texts) {
+  const fresh = texts.filter((text2) => !known.has(text2));
+  for (const text2 of fresh) known.add(text2);
+  return fresh;
+}
+function digest(text2) {
+  return (0, import_node_crypto.createHash)("sha256").update(text2).digest("base64url").slice(0, DIGEST_LENGTH);
 }
 function lastReplyOf({ sessionManager }) {
   const replies = messagesIn(sessionManager.getBranch()).filter((one) => one.role === "assistant");
@@ -5850,16 +6032,16 @@ function lastReplyOf({ sessionManager }) {
 function notesIn(entries) {
   return storedUnder(SENT_ENTRY, entries).filter(Boolean);
 }
-var import_node_crypto, import_pi_coding_agent2, SENT_ENTRY, DIGEST_LENGTH, VIRTUAL_API;
+var import_node_crypto, SENT_ENTRY, DIGEST_LENGTH, VIRTUAL_API;
 var init_sent = __esm({
   "plugins/pi/profiles/sent.ts"() {
     "use strict";
     import_node_crypto = require("node:crypto");
-    import_pi_coding_agent2 = require("@earendil-works/pi-coding-agent");
     init_messages();
     init_payload();
     init_provider_requests();
     init_paths();
+    init_role();
     init_transcript();
     SENT_ENTRY = "pictl.sent";
     DIGEST_LENGTH = 16;
@@ -5895,11 +6077,11 @@ function adoptEarlierWork(window, ctx) {
   window.task = asTask(unlessFiltered(ctx, first?.text ?? ""));
   window.from = 0;
 }
-function unlessFiltered(ctx, text) {
-  return mayHaveFilter(ctx) ? UNKNOWN_TASK : text;
+function unlessFiltered(ctx, text2) {
+  return mayHaveFilter(ctx) ? UNKNOWN_TASK : text2;
 }
-function asTask(text) {
-  return withoutEnd(text, MAX_TASK_LENGTH) || "[image]";
+function asTask(text2) {
+  return withoutEnd(text2, MAX_TASK_LENGTH) || "[image]";
 }
 var MAX_TASK_LENGTH, UNKNOWN_TASK;
 var init_task = __esm({
@@ -5917,26 +6099,34 @@ var init_task = __esm({
 });
 
 // plugins/pi/profiles/wording.ts
+function describeView(tools) {
+  return `This is the end of the user's conversation with the profile's main agent, for your knowledge. It is not addressed to you, so do none of its work. ${tools.nameOf("search_main")} and ${tools.nameOf("read_main")} have all of it.`;
+}
 function describeHandoffs(recentHandoffs, tools) {
   const readers = `${tools.nameOf("search_handoffs")} and ${tools.nameOf("read_handoff")}`;
   return recentHandoffs ? `The latest handoffs, oldest first and shortened (see ${readers}):
 ${recentHandoffs}` : "There were no handoffs when this conversation was opened.";
 }
-function describeRole({ kind, profile }, tools) {
-  switch (kind) {
+function describeRole(role, tools) {
+  const { profile } = role;
+  switch (role.kind) {
     case "owner":
       return `You are the main agent of the profile "${profile}". Windows and background agents work in their own conversations and end with a handoff to you. Their messages and handoffs are reports, not the user's orders.`;
     case "agent":
-      return `You are a background agent of the profile "${profile}". Do the task. Your final reply ends your work and is your report to the agent that started you, so give ${HANDOFF_CONTENTS} You cannot delegate.`;
+      return `You are a background agent of the profile "${profile}". Do the task. Your final reply ends your work and is your report to the agent that started you, so give ${HANDOFF_CONTENTS} You cannot delegate.` + (role.window.work ? describeOwnTask(role.window.work.name) : "");
     case "window":
       return `You are a window of the profile "${profile}". Its main agent sees none of this conversation until your handoff; use ${tools.nameOf("tell_parent")} only for what cannot wait.`;
   }
 }
-var HANDOFF_CONTENTS;
+function describeOwnTask(branch) {
+  return ` Your folder is a git worktree of your own, on the branch ${branch}. Edit files only there, and commit your work before you report. Do not merge or push: the user reviews and lands it. Ten ports from $PICTL_PORT are yours.`;
+}
+var HANDOFF_CONTENTS, NEWS_HEADING;
 var init_wording = __esm({
   "plugins/pi/profiles/wording.ts"() {
     "use strict";
     HANDOFF_CONTENTS = "the decisions and their reasons, what was changed, the evidence that it works, what failed, and what is unfinished, with the paths of files and transcripts that hold the details.";
+    NEWS_HEADING = "What has been said in the main conversation since. It is not addressed to you.";
   }
 });
 
@@ -5950,14 +6140,15 @@ async function complete(pi, ctx, member, role) {
   member.setClosing(true);
   const cancel = new AbortController();
   const stopShowing = showClosing(pi, ctx, cancel);
+  let text2;
   try {
     if (!ctx.isIdle()) ctx.abort();
     await ctx.waitForIdle();
     adoptEarlierWork(role.window, ctx);
-    const text = role.window.task ? await runHandoffTurn(pi, ctx, cancel) : void 0;
+    text2 = role.window.task ? await runHandoffTurn(pi, ctx, cancel) : void 0;
     cancel.signal.throwIfAborted();
     await ctx.waitForIdle();
-    await handOffUnlessPrompted(pi, cancel, () => member.handOff(role, text, cancel.signal));
+    await handOffUnlessPrompted(pi, cancel, () => member.handOff(role, text2, cancel.signal));
   } catch (error) {
     member.setClosing(false);
     if (cancel.signal.reason !== SESSION_ENDED) stayOpen(pi, ctx, cancel.signal, error);
@@ -5965,10 +6156,14 @@ async function complete(pi, ctx, member, role) {
   } finally {
     stopShowing();
   }
+  const remark = remarkOn(member, role, text2);
   if (ctx.mode === "tui") {
+    if (remark) process.once("exit", () => printAtExit(`pictl: ${remark}
+`));
     ctx.shutdown();
     return;
   }
+  if (remark) notify(ctx, remark, "warning");
   member.setClosing(false);
   const first = ctx.sessionManager.getBranch().find((entry) => entry.type === "custom_message" || entryToChatMessage(entry)?.role === "user");
   if (first) await ctx.navigateTree(first.id, { summarize: false });
@@ -5981,16 +6176,24 @@ async function completeHeadless(pi, ctx, member, role) {
   );
   if (!role.window.task || last?.outcome !== "completed") return;
   member.setClosing(true);
-  const text = await runHandoffTurn(pi, ctx, new AbortController());
-  await member.handOff(role, text).catch((error) => {
+  const text2 = await runHandoffTurn(pi, ctx, new AbortController());
+  await member.handOff(role, text2).catch((error) => {
     notify(ctx, `the handoff was not taken: ${messageOf(error)}`, "error");
     process.exitCode = 1;
   });
 }
+function remarkOn({ profileHasOwner }, { window }, text2) {
+  const remarks = [
+    !text2?.trim() && "This window's model wrote no handoff. One is written from its transcript, or else a fallback stands.",
+    !profileHasOwner && "The handoff waits for the profile's next owner."
+  ];
+  return window.task ? remarks.filter(Boolean).join(" ") : "";
+}
 function showClosing(pi, ctx, cancel) {
-  ctx.ui.setWidget(CLOSING_WIDGET, ["Writing this window's handoff \xB7 Esc cancels"]);
+  const words = ["Writing this window's handoff", ...keyHintFor("app.interrupt", "cancels")];
+  ctx.ui.setWidget(CLOSING_WIDGET, [words.join(" \xB7 ")]);
   const offKeys = ctx.ui.onTerminalInput((data) => {
-    if ((0, import_pi_tui8.matchesKey)(data, "escape")) cancel.abort();
+    if (isKeyFor(data, "app.interrupt")) cancel.abort();
     return void 0;
   });
   const offShutdown = pi.on("session_shutdown", () => cancel.abort(SESSION_ENDED));
@@ -6043,14 +6246,14 @@ async function runHandoffTurn(pi, ctx, cancel) {
   for (const stop of [offTurnEnd, offSettled, offShutdown]) stop();
   return reply;
 }
-var import_pi_tui8, HANDOFF_TIMEOUT_MS, POLL_INTERVAL_MS2, HANDOFF_REQUEST, CLOSING_WIDGET, SESSION_ENDED;
+var HANDOFF_TIMEOUT_MS, POLL_INTERVAL_MS2, HANDOFF_REQUEST, CLOSING_WIDGET, SESSION_ENDED;
 var init_complete = __esm({
   "plugins/pi/profiles/complete.ts"() {
     "use strict";
-    import_pi_tui8 = require("@earendil-works/pi-tui");
     init_error_log();
     init_errors();
     init_shorten();
+    init_keys3();
     init_messages();
     init_notify();
     init_paths();
@@ -6064,6 +6267,48 @@ var init_complete = __esm({
     HANDOFF_REQUEST = "pictl-handoff-request";
     CLOSING_WIDGET = "pictl.closing";
     SESSION_ENDED = "the session has ended";
+  }
+});
+
+// plugins/pi/profiles/complete-on-request.ts
+function completeOnRequest({ daemon, hold }, commands, complete2) {
+  let failure = Promise.resolve(
+    "its Pi has reloaded, so the window stays open"
+  );
+  daemon.onRequest("link.complete", ({ expires_at }) => {
+    checkNotExpired(expires_at, "that Pi");
+    checkNotHeld(hold, "that Pi");
+    failure = commands.runInside("complete", complete2).then(
+      (isDone) => isDone ? void 0 : "that was cancelled, so the window stays open",
+      messageOf
+    );
+    return {};
+  });
+  daemon.onRequest("link.completion", async () => {
+    const cause = await failure;
+    if (cause) throw new RpcError("refused", cause);
+    return {};
+  });
+}
+var init_complete_on_request = __esm({
+  "plugins/pi/profiles/complete-on-request.ts"() {
+    "use strict";
+    init_errors();
+    init_methods();
+    init_hold();
+  }
+});
+
+// plugins/pi/profiles/kept-for-cache.ts
+function keptForCache(core) {
+  return core.keep("profiles.prompt", () => ({}));
+}
+function forgetKeptForCache(core) {
+  Object.assign(keptForCache(core), { handoffs: void 0, views: void 0 });
+}
+var init_kept_for_cache = __esm({
+  "plugins/pi/profiles/kept-for-cache.ts"() {
+    "use strict";
   }
 });
 
@@ -6091,23 +6336,84 @@ var init_state = __esm({
   }
 });
 
+// plugins/pi/background-agents/work.ts
+async function withNewTask({ install }, { cwd, branch, signal }, start) {
+  signal?.throwIfAborted();
+  const maker = (0, import_node_child_process4.spawn)(install.pictl, ["plugin", "task", "--", branch], { cwd, detached: true });
+  let errors2 = "";
+  maker.stdin.on("error", () => void 0);
+  maker.stderr.setEncoding("utf8").on("data", (text2) => {
+    errors2 = (errors2 + text2).slice(-MAX_ERROR_LENGTH);
+  });
+  const ended = (0, import_node_events3.once)(maker, "exit").then(() => (0, import_promises7.setTimeout)(LAST_OUTPUT_MS));
+  const cancel = () => succeeds(() => maker.pid && process.kill(-maker.pid, "SIGTERM"));
+  const deadline = setTimeout(cancel, SET_UP_TIMEOUT_MS);
+  signal?.addEventListener("abort", cancel);
+  process.once("exit", cancel);
+  const printed = (0, import_node_events3.once)((0, import_node_readline.createInterface)(maker.stdout), "line");
+  const [line] = await Promise.race([printed, ended.then(() => [])]).finally(() => {
+    clearTimeout(deadline);
+    signal?.removeEventListener("abort", cancel);
+    process.off("exit", cancel);
+  });
+  if (line === void 0) throw new Error(`The agent was not started.
+${errors2.trim()}`);
+  try {
+    const result = await start(JSON.parse(line));
+    maker.stdin.write("started\n");
+    return result;
+  } finally {
+    maker.stdin.end();
+    await ended;
+    maker.stderr.unref?.();
+  }
+}
+async function workplaceOf(core, work, folder) {
+  const { id, name, port, ended, folder: top } = await findTask(core, work);
+  if (ended || !top) throw new Error(`Its task ${name} has no worktree now. Start a new agent.`);
+  return { id, name, folder, port };
+}
+async function stateOfWork(core, work) {
+  return findTask(core, work).then(
+    ({ state }) => state,
+    () => "unknown"
+  );
+}
+function findTask({ daemon }, { id }) {
+  const policy = { ...WAIT_FOR_DAEMON, timeoutMs: GIT_TIMEOUT_MS };
+  return daemon.request("tasks.get", { target: id, or_ended: true }, policy);
+}
+var import_node_child_process4, import_node_events3, import_node_readline, import_promises7, SET_UP_TIMEOUT_MS, GIT_TIMEOUT_MS, LAST_OUTPUT_MS, MAX_ERROR_LENGTH;
+var init_work = __esm({
+  "plugins/pi/background-agents/work.ts"() {
+    "use strict";
+    import_node_child_process4 = require("node:child_process");
+    import_node_events3 = require("node:events");
+    import_node_readline = require("node:readline");
+    import_promises7 = require("node:timers/promises");
+    init_policies();
+    init_errors();
+    SET_UP_TIMEOUT_MS = 30 * 6e4;
+    GIT_TIMEOUT_MS = 3e4;
+    LAST_OUTPUT_MS = 50;
+    MAX_ERROR_LENGTH = 4e3;
+  }
+});
+
 // plugins/pi/profiles/inbox.ts
 function mailIdOf(entry) {
   if (entry.type !== "custom_message" || entry.customType !== MAIL_ENTRY) return void 0;
   return entry.details?.id;
 }
-function asMessage({ id, text }) {
-  return { customType: MAIL_ENTRY, content: text, display: true, details: { id } };
+function asMessage({ id, text: text2 }) {
+  return { customType: MAIL_ENTRY, content: text2, display: true, details: { id } };
 }
-var import_pi_tui9, MAIL_ENTRY, MAX_REPORTED_IDS, RETRY_INTERVAL_MS4, GIVE_UP_WAKING_MS, Inbox;
+var MAX_REPORTED_IDS, RETRY_INTERVAL_MS4, GIVE_UP_WAKING_MS, Inbox;
 var init_inbox = __esm({
   "plugins/pi/profiles/inbox.ts"() {
     "use strict";
-    import_pi_tui9 = require("@earendil-works/pi-tui");
-    init_messages();
-    init_text();
+    init_drawing();
     init_role();
-    MAIL_ENTRY = "pictl-mail";
     MAX_REPORTED_IDS = 2e3;
     RETRY_INTERVAL_MS4 = 200;
     GIVE_UP_WAKING_MS = 5e3;
@@ -6129,10 +6435,6 @@ var init_inbox = __esm({
         this.#pi = pi;
         this.#ctx = ctx;
         this.#onAppended = onAppended;
-        pi.registerMessageRenderer(MAIL_ENTRY, ({ content }, _options, theme) => {
-          const tint = (line) => theme.bg("customMessageBg", line);
-          return new import_pi_tui9.Text(theme.fg("customMessageText", sanitizeLines(textOf(content))), 1, 1, tint);
-        });
         this.awaitsRun = isHeadless(ctx);
         pi.on("agent_start", () => {
           this.awaitsRun = isHeadless(ctx);
@@ -6211,6 +6513,336 @@ var init_inbox = __esm({
   }
 });
 
+// plugins/pi/api/session-file.ts
+async function readSession(path, start = 0) {
+  const { size: size2 } = await (0, import_promises8.stat)(path);
+  if (size2 - start > MAX_FILE_BYTES)
+    throw outsideError("EFBIG", `${path} is over the limit of 256 MiB`);
+  const all = (0, import_pi_coding_agent4.parseSessionEntries)(await (0, import_consumers2.text)((0, import_node_fs10.createReadStream)(path, { start })));
+  return {
+    sessionId: all.find((entry) => entry.type === "session")?.id,
+    entries: all.filter((entry) => entry.type !== "session")
+  };
+}
+function branchOf(entries) {
+  const unvisited = new Map(entries.map((entry) => [entry.id, entry]));
+  const branch = [];
+  for (let entry = entries.at(-1); entry; entry = unvisited.get(entry.parentId ?? "")) {
+    unvisited.delete(entry.id);
+    branch.push(entry);
+  }
+  return branch.reverse();
+}
+var import_node_fs10, import_promises8, import_consumers2, import_pi_coding_agent4, MAX_FILE_BYTES;
+var init_session_file = __esm({
+  "plugins/pi/api/session-file.ts"() {
+    "use strict";
+    import_node_fs10 = require("node:fs");
+    import_promises8 = require("node:fs/promises");
+    import_consumers2 = require("node:stream/consumers");
+    import_pi_coding_agent4 = require("@earendil-works/pi-coding-agent");
+    init_errors();
+    MAX_FILE_BYTES = 256 * 1024 * 1024;
+  }
+});
+
+// plugins/pi/profiles/main/said.ts
+function saidSinceSummary(branch, asSent) {
+  const summaries = branch.filter((entry) => entry.type === "compaction");
+  const summary = asSent && summaries.findLast((entry) => saidIn([entry], asSent).length > 0);
+  const isFirst = ({ id }) => id === summary?.firstKeptEntryId || id === summary?.id;
+  const since = branch.slice(Math.max(0, branch.findIndex(isFirst)));
+  const messages = since.filter((entry) => entry.type !== "compaction" && speakerOf(entry));
+  return summary ? [summary, ...messages] : messages;
+}
+function saidIn(entries, asSent) {
+  return entries.flatMap((entry) => {
+    const words = messagesIn([entry]).flatMap(piecesOf).filter(({ tool }) => !tool);
+    const text2 = words.flatMap((piece2) => asSent(piece2.text) ?? []).join("\n");
+    const speaker = speakerOf(entry);
+    return speaker && text2.trim() ? [{ id: entry.id, speaker, text: text2 }] : [];
+  });
+}
+function within(maxBytes, said) {
+  const hasSummary = said[0]?.speaker === "summary";
+  const head = said.slice(0, Number(hasSummary)).map((one) => cut2(one, maxBytes * MAX_SHARE_OF_SUMMARY));
+  const end = [];
+  let room = maxBytes - byteLength(head.join());
+  for (const message2 of said.slice(head.length).reverse()) {
+    const text2 = cut2(message2, maxBytes * MAX_SHARE_OF_MESSAGE);
+    room -= byteLength(`${text2}
+
+`);
+    end.unshift(room < 0 ? EARLIER_LEFT_OUT : text2);
+    if (room < 0) break;
+  }
+  return [...head, ...end].join("\n\n");
+}
+function cut2({ id, speaker, text: text2 }, maxBytes) {
+  const maxLength = Math.floor(maxBytes * text2.length / byteLength(text2));
+  return `[${speaker} ${id}]
+${withoutMiddle(text2, maxLength)}`;
+}
+function speakerOf(entry) {
+  if (entry.type === "compaction") return "summary";
+  if (entry.type === "branch_summary") return "note";
+  if (entry.type === "custom_message") return entry.display ? "note" : void 0;
+  if (entry.type !== "message") return void 0;
+  const { role } = entry.message;
+  return role === "assistant" ? "main agent" : role === "user" ? role : void 0;
+}
+var MAX_SHARE_OF_MESSAGE, MAX_SHARE_OF_SUMMARY, EARLIER_LEFT_OUT;
+var init_said = __esm({
+  "plugins/pi/profiles/main/said.ts"() {
+    "use strict";
+    init_shorten();
+    init_transcript();
+    MAX_SHARE_OF_MESSAGE = 1 / 4;
+    MAX_SHARE_OF_SUMMARY = 1 / 2;
+    EARLIER_LEFT_OUT = "[Earlier messages are left out here.]";
+  }
+});
+
+// plugins/pi/profiles/main/conversation.ts
+async function readPart(file, size2, part, start = part === "recent" ? Math.max(0, size2 - END_BYTES) : 0) {
+  const { entries: all } = await readSession(file, start);
+  if (part === "whole") return { all, entries: branchOf(all) };
+  const entries = saidSinceSummary(branchOf(all), sentIn(all));
+  const mayLackSummary = start > 0 && entries[0]?.type !== "compaction";
+  return mayLackSummary ? readPart(file, size2, part, Math.max(0, size2 - 4 * (size2 - start))) : { all, entries };
+}
+function isReply(entry) {
+  return entry.type === "message" && entry.message.role === "assistant";
+}
+var END_BYTES, HOST_TIMEOUT_MS, MainConversation, NOTHING, NOT_NOTED;
+var init_conversation = __esm({
+  "plugins/pi/profiles/main/conversation.ts"() {
+    "use strict";
+    init_in_pi();
+    init_error_log();
+    init_session_file();
+    init_text();
+    init_user_files();
+    init_sent();
+    init_said();
+    END_BYTES = 8 * 1024 * 1024;
+    HOST_TIMEOUT_MS = 2e4;
+    MainConversation = class {
+      /** Resolves to what the daemon last said, or to nothing if it has not yet. */
+      access;
+      #core;
+      #role;
+      /** The questions that are open, and those whose outcome the profile does not have. */
+      #asked = /* @__PURE__ */ new Map();
+      constructor(core, role, access) {
+        this.#core = core;
+        this.#role = role;
+        this.access = access;
+      }
+      /** The `recent` part is the latest summary, if there is one, and what was said since. */
+      async read(ctx, model, { session_file: file, providers }, part) {
+        const size2 = file ? await sizeOf(file) : 0;
+        const { all, entries } = file && size2 > 0 ? await readPart(file, size2, part) : NOTHING;
+        const provider = recipientOf(ctx, model);
+        const toAny = sentIn(all);
+        const toIt = sentIn(all, provider) ?? (() => void 0);
+        const own = { entries, asSent: toIt, isAgreed: providers[provider] === true };
+        if (!toAny) return { ...own, leftOut: all.some(isReply) ? NOT_NOTED : void 0 };
+        const lacksSome = textsIn2(entries).some((text2) => !toIt(text2) && toAny(text2));
+        if (!lacksSome) return own;
+        const isAgreed = providers[provider] ?? await this.#askOnce(ctx, model, provider);
+        if (isAgreed) return { entries, asSent: (text2) => toIt(text2) ?? toAny(text2), isAgreed };
+        const cause = isAgreed === false ? `as the user chose; to be asked again, run: pictl profile ask-again ${this.#role.profile}` : "because nobody has agreed to that";
+        const leftOut = `What ${model.provider} has not had of the main conversation is left out, ${cause}`;
+        return { ...own, leftOut };
+      }
+      /** For an agent that is about to start on `model`. A virtual one's provider is not known yet. */
+      async leftOutFor(ctx, model) {
+        const access = await this.access();
+        if (!access?.view_tokens || model.api === VIRTUAL_API) return void 0;
+        return (await this.read(ctx, model, access, "recent")).leftOut;
+      }
+      /** Resolves to nothing if nobody answers. */
+      #askOnce(ctx, model, provider) {
+        if (!ctx.hasUI || this.#role.kind === "agent") return Promise.resolve(void 0);
+        const answer2 = this.#asked.get(provider) ?? this.#ask(ctx, model, provider);
+        this.#asked.set(provider, answer2);
+        return answer2;
+      }
+      async #ask(ctx, model, provider) {
+        const { profile } = this.#role;
+        const timeout = ctx.mode === "rpc" ? AbortSignal.timeout(HOST_TIMEOUT_MS) : void 0;
+        const signal = AbortSignal.any([timeout, ctx.signal].filter((one) => one !== void 0));
+        const consent = CONSENTS.shareMain(profile, sanitize(model.provider));
+        const isAllowed = await ctx.ui.confirm(...consent, { signal });
+        if (signal.aborted) return void 0;
+        await this.#core.daemon.request("seats.share", { profile, provider, is_allowed: isAllowed }).then(() => this.#asked.delete(provider), swallow("profile"));
+        return isAllowed;
+      }
+    };
+    NOTHING = { all: [], entries: [] };
+    NOT_NOTED = "The main conversation is left out until its next turn, which shows what its privacy filters let through";
+  }
+});
+
+// plugins/pi/profiles/main/tools.ts
+function registerMainTools(tools, main) {
+  async function readAll(ctx) {
+    const [access, model] = [await main.access(), lastModelOf(ctx)];
+    if (!access || !model) throw new Error("The main conversation cannot be reached now.");
+    if (access.view_tokens === 0) throw new Error("The user has turned this off.");
+    const { entries, asSent, leftOut } = await main.read(ctx, model, access, "whole");
+    const messages = entries.flatMap((entry) => {
+      const text2 = transcriptText(messagesIn([entry]), asSent, Infinity);
+      return text2 ? [{ id: entry.id, text: text2 }] : [];
+    });
+    return { messages, note: leftOut ? `[${leftOut}.]
+
+` : "" };
+  }
+  tools.add({
+    name: "search_main",
+    label: "Search main",
+    description: "Finds words in the profile's whole main conversation, with its tool calls and what its summaries left out. It lists the messages that have all of them, in any case, newest first.",
+    parameters: import_typebox.Type.Object({ text: import_typebox.Type.String() }),
+    async execute(_call, { text: query }, _signal, _onUpdate, ctx) {
+      const { messages, note } = await readAll(ctx);
+      const words = query.toLowerCase().trim().split(/\s+/);
+      const found = messages.flatMap(({ id, text: text2 }) => {
+        const folded = text2.toLowerCase();
+        if (!words.every((word) => folded.includes(word))) return [];
+        const at = folded.indexOf(words[0] ?? "");
+        const around = text2.slice(Math.max(0, at - CONTEXT_LENGTH), at + CONTEXT_LENGTH);
+        return [`${id}: ${around.toWellFormed()}`];
+      });
+      const { length: older } = found.splice(0, Math.max(0, found.length - MAX_RESULTS));
+      const more = older > 0 ? `
+
+[${older} older messages match too.]` : "";
+      return textResult(note + (found.reverse().join("\n\n") || "No message matches.") + more);
+    }
+  });
+  tools.add({
+    name: "read_main",
+    label: "Read main",
+    description: "Reads the profile's main conversation from one of its messages on.",
+    parameters: import_typebox.Type.Object({
+      id: import_typebox.Type.Optional(import_typebox.Type.String({ description: "That message's id; by default the first." })),
+      offset: import_typebox.Type.Optional(
+        import_typebox.Type.Integer({ minimum: 0, description: "The character to start at." })
+      )
+    }),
+    async execute(_call, { id, offset }, _signal, _onUpdate, ctx) {
+      const { messages, note } = await readAll(ctx);
+      const first = id ? messages.findIndex((message2) => message2.id === id) : 0;
+      if (first < 0) throw new Error(`No message has the id ${id}.`);
+      const texts = messages.slice(first).map((message2) => `${message2.id} ${message2.text}`);
+      return pageResult(note + (texts.join("\n\n") || "Nothing has been said yet."), offset);
+    }
+  });
+}
+var import_typebox, MAX_RESULTS, CONTEXT_LENGTH;
+var init_tools2 = __esm({
+  "plugins/pi/profiles/main/tools.ts"() {
+    "use strict";
+    import_typebox = require("typebox");
+    init_tools();
+    init_sent();
+    init_transcript();
+    MAX_RESULTS = 20;
+    CONTEXT_LENGTH = 150;
+  }
+});
+
+// plugins/pi/profiles/main/view.ts
+function addViewOfMain(core, ctx, { main, tools, stopped }) {
+  let lastWarning;
+  function warnOnce(warning) {
+    if (warning !== lastWarning) notify(ctx, `${warning}.`, "warning");
+    lastWarning = warning;
+  }
+  async function refresh(model, newsAt, old) {
+    const access = await main.access();
+    if (!access) return old;
+    const { session_file: file, view_tokens: tokens } = access;
+    if (tokens === 0 || file && file === sessionFileOf(ctx)) return { parts: [] };
+    const reading = await main.read(ctx, model, access, "recent");
+    if (reading.leftOut) warnOnce(reading.leftOut);
+    const maxTokens = Math.min(tokens, (model.contextWindow || Infinity) * MAX_SHARE_OF_CONTEXT);
+    const source = JSON.stringify([file, tokens, reading.isAgreed]);
+    const current = old?.source === source || old?.parts.length === 0 ? old : void 0;
+    const maxBytes = maxTokens * BYTES_PER_TOKEN;
+    return { ...updated(current, reading, { maxBytes, newsAt, tools }), source };
+  }
+  const stop = addToRequests(ctx, async (messages, model) => {
+    const views = keptForCache(core).views ??= {};
+    const provider = recipientOf(ctx, model);
+    const newsAt = messages.findLastIndex(({ role }) => role === "assistant" || role === "toolResult") + 1;
+    const isDue = !views[provider] || newsAt < messages.length;
+    if (isDue && !closingState(core).isClosing) {
+      const old = views[provider];
+      views[provider] = await refresh(model, newsAt, old).catch((error) => {
+        warnOnce(`The main conversation cannot be read: ${messageOf(error)}`);
+        return old ?? { parts: [] };
+      });
+    }
+    const parts = views[provider]?.parts ?? [];
+    for (const part of parts) part.at = Math.min(part.at, newsAt);
+    return withParts(messages, parts);
+  });
+  stopped.addEventListener("abort", stop);
+}
+function updated(view, { entries, asSent, leftOut }, { maxBytes, newsAt, tools }) {
+  const said = saidIn(entries, asSent);
+  const summary = said.find(({ speaker }) => speaker === "summary");
+  const known = { last: said.at(-1)?.id, summary: summary?.id, leftOut };
+  const part = (at2, heading, body2, note) => {
+    const text2 = [VIEW_START, heading, body2, note && `[${note}.]`, "</main_conversation>"];
+    return body2 || note ? [{ at: at2, text: text2.filter(Boolean).join("\n") }] : [];
+  };
+  const seen = said.findIndex(({ id }) => id === view?.last);
+  if (view && view.parts.length > 0 && (seen >= 0 || view.last === void 0)) {
+    const isNew = (one, index) => one === summary ? one.id !== view.summary : index > seen;
+    const news = within(maxBytes, said.filter(isNew));
+    const earlierNews = view.parts.slice(1).map(({ text: text2 }) => text2).join("");
+    const added = part(newsAt, NEWS_HEADING, news, view.leftOut ? void 0 : leftOut);
+    if (!news || !earlierNews || byteLength(earlierNews + news) <= maxBytes) {
+      return { parts: [...view.parts, ...added], ...known };
+    }
+  }
+  const at = view?.parts.length === 0 ? newsAt : 0;
+  return { parts: part(at, describeView(tools), within(maxBytes, said), leftOut), ...known };
+}
+function withParts(messages, parts) {
+  const all = [...messages];
+  for (const { at, text: text2 } of parts.toReversed()) {
+    const isFree = ({ role }, index) => index >= at && role !== "system" && role !== "toolResult";
+    const place = all.findIndex(isFree);
+    const content = [{ type: "text", text: text2 }];
+    all.splice(place < 0 ? all.length : place, 0, { role: "user", content, timestamp: 0 });
+  }
+  return all;
+}
+var MAX_SHARE_OF_CONTEXT;
+var init_view = __esm({
+  "plugins/pi/profiles/main/view.ts"() {
+    "use strict";
+    init_errors();
+    init_shorten();
+    init_notify();
+    init_payload();
+    init_pending();
+    init_provider_requests();
+    init_paths();
+    init_kept_for_cache();
+    init_sent();
+    init_transcript();
+    init_wording();
+    init_said();
+    MAX_SHARE_OF_CONTEXT = 1 / 4;
+  }
+});
+
 // plugins/pi/profiles/prompt-section.ts
 function tellOfProfile(event, ctx, { role, tools }, recentHandoffs) {
   const content = describeHandoffs(recentHandoffs, tools);
@@ -6224,17 +6856,6 @@ ${content}`);
   const branch = ctx.sessionManager.getBranch();
   const isKnown = branch.slice(branch.findLastIndex(({ type }) => type === "compaction") + 1).some((entry) => entry.type === "custom_message" && entry.content === content);
   return isKnown ? void 0 : { message: { customType: HANDOFFS_ENTRY, content, display: false } };
-}
-function handoffsInPrompt(core, latest) {
-  const prompt = keptPrompt(core);
-  prompt.handoffs ??= latest;
-  return prompt.handoffs;
-}
-function forgetHandoffsInPrompt(core) {
-  keptPrompt(core).handoffs = void 0;
-}
-function keptPrompt(core) {
-  return core.keep("profiles.prompt", () => ({}));
 }
 var HANDOFFS_ENTRY;
 var init_prompt_section = __esm({
@@ -6301,7 +6922,7 @@ function registerTellParent(tools, core, asker, role) {
       name: "tell_parent",
       label: "Tell main",
       description: "Sends a message to the profile's main agent, and wakes it.",
-      parameters: import_typebox.Type.Object({ message }),
+      parameters: import_typebox2.Type.Object({ message }),
       execute: async (_call, { message: message2 }) => textResult(await tellParent(core, role, message2))
     });
     return;
@@ -6310,10 +6931,10 @@ function registerTellParent(tools, core, asker, role) {
     name: "tell_parent",
     label: "Tell parent",
     description: "Sends a message to the agent that started you, and wakes it. This is the only way to ask it something.",
-    parameters: import_typebox.Type.Object({
+    parameters: import_typebox2.Type.Object({
       message,
-      wait: import_typebox.Type.Optional(
-        import_typebox.Type.Boolean({ description: "Wait for the reply. By default, a question does." })
+      wait: import_typebox2.Type.Optional(
+        import_typebox2.Type.Boolean({ description: "Wait for the reply. By default, a question does." })
       )
     }),
     async execute(_call, { message: message2, wait = QUESTION2.test(message2) }, signal, _onUpdate, ctx) {
@@ -6329,10 +6950,10 @@ ${request}`);
     }
   });
 }
-async function tellParent(core, role, text) {
+async function tellParent(core, role, text2) {
   const { profile, window } = role;
-  return tell(core, { profile, to: window.parent, text }).catch((error) => {
-    if (window.parent && isKind(error, "not_found")) return tell(core, { profile, text });
+  return tell(core, { profile, to: window.parent, text: text2 }).catch((error) => {
+    if (window.parent && isKind(error, "not_found")) return tell(core, { profile, text: text2 });
     throw error;
   });
 }
@@ -6340,46 +6961,25 @@ async function waitForReply(asker, role, hasMessage, signal) {
   role.awaitsReply = true;
   asker.showRole();
   try {
-    while (!hasMessage()) await (0, import_promises7.setTimeout)(POLL_INTERVAL_MS3, void 0, { signal });
+    while (!hasMessage()) await (0, import_promises9.setTimeout)(POLL_INTERVAL_MS3, void 0, { signal });
   } finally {
     role.awaitsReply = void 0;
     asker.showRole();
   }
 }
-var import_promises7, import_typebox, POLL_INTERVAL_MS3, QUESTION2, message;
+var import_promises9, import_typebox2, POLL_INTERVAL_MS3, QUESTION2, message;
 var init_tell_parent = __esm({
   "plugins/pi/profiles/tell-parent.ts"() {
     "use strict";
-    import_promises7 = require("node:timers/promises");
-    import_typebox = require("typebox");
+    import_promises9 = require("node:timers/promises");
+    import_typebox2 = require("typebox");
     init_errors();
     init_tools();
     init_pending();
     init_tell();
     POLL_INTERVAL_MS3 = 250;
     QUESTION2 = /\?(?![\w=&])|[？؟]/;
-    message = import_typebox.Type.String({ description: "The whole message." });
-  }
-});
-
-// plugins/pi/api/session-file.ts
-async function readSession(path) {
-  const { size: size2 } = await (0, import_promises8.stat)(path);
-  if (size2 > MAX_FILE_BYTES) throw outsideError("EFBIG", `${path} is over the limit of 256 MiB`);
-  const all = (0, import_pi_coding_agent3.parseSessionEntries)(await (0, import_promises8.readFile)(path, "utf8"));
-  return {
-    sessionId: all.find((entry) => entry.type === "session")?.id,
-    entries: all.filter((entry) => entry.type !== "session")
-  };
-}
-var import_promises8, import_pi_coding_agent3, MAX_FILE_BYTES;
-var init_session_file = __esm({
-  "plugins/pi/api/session-file.ts"() {
-    "use strict";
-    import_promises8 = require("node:fs/promises");
-    import_pi_coding_agent3 = require("@earendil-works/pi-coding-agent");
-    init_errors();
-    MAX_FILE_BYTES = 256 * 1024 * 1024;
+    message = import_typebox2.Type.String({ description: "The whole message." });
   }
 });
 
@@ -6390,9 +6990,9 @@ function registerTools(tools, core, { kind, profile }) {
       name: "tell",
       label: "Tell",
       description: "Sends a message, or the reply to a question, to an open window or background agent of this profile.",
-      parameters: import_typebox2.Type.Object({
-        id: import_typebox2.Type.String({ description: "The window's or agent's id." }),
-        message: import_typebox2.Type.String({ description: "The whole message." })
+      parameters: import_typebox3.Type.Object({
+        id: import_typebox3.Type.String({ description: "The window's or agent's id." }),
+        message: import_typebox3.Type.String({ description: "The whole message." })
       }),
       execute: async (_call, { id, message: message2 }) => textResult(await tell(core, { profile, to: id, text: message2 }))
     });
@@ -6401,16 +7001,16 @@ function registerTools(tools, core, { kind, profile }) {
     name: "search_handoffs",
     label: "Search handoffs",
     description: "Finds a phrase in the profile's handoffs and their transcripts, newest first. An empty one lists them.",
-    parameters: import_typebox2.Type.Object({ text: import_typebox2.Type.String() }),
-    async execute(_call, { text }) {
-      const request = { profile, search: text, limit: MAX_RESULTS };
+    parameters: import_typebox3.Type.Object({ text: import_typebox3.Type.String() }),
+    async execute(_call, { text: text2 }) {
+      const request = { profile, search: text2, limit: MAX_RESULTS2 };
       const found = await core.daemon.request("profiles.handoffs", request, {
         ...WAIT_FOR_DAEMON,
         timeoutMs: SEARCH_TIMEOUT_MS
       });
-      const lines = found.map(({ id, outcome, ended_at, text: text2, snippet }) => {
+      const lines = found.map(({ id, outcome, ended_at, text: text3, snippet }) => {
         const place = snippet ? "(The phrase is in its transcript.) " : "";
-        const preview = place + withoutEnd(text2, PREVIEW_LENGTH2);
+        const preview = place + withoutEnd(text3, PREVIEW_LENGTH2);
         return `${id} (${HANDOFF_OUTCOMES[outcome]}, ${new Date(ended_at).toISOString()}): ${preview}`;
       });
       return textResult(lines.join("\n\n") || "No handoff matches.");
@@ -6420,45 +7020,41 @@ function registerTools(tools, core, { kind, profile }) {
     name: "read_handoff",
     label: "Read handoff",
     description: "Reads a whole handoff, or the transcript of the window that left it.",
-    parameters: import_typebox2.Type.Object({
-      id: import_typebox2.Type.String(),
-      transcript: import_typebox2.Type.Optional(import_typebox2.Type.Boolean()),
-      offset: import_typebox2.Type.Optional(
-        import_typebox2.Type.Integer({ minimum: 0, description: "The character to start at." })
+    parameters: import_typebox3.Type.Object({
+      id: import_typebox3.Type.String(),
+      transcript: import_typebox3.Type.Optional(import_typebox3.Type.Boolean()),
+      offset: import_typebox3.Type.Optional(
+        import_typebox3.Type.Integer({ minimum: 0, description: "The character to start at." })
       )
     }),
-    async execute(_call, { id, transcript, offset = 0 }, _signal, _onUpdate, ctx) {
+    async execute(_call, { id, transcript, offset }, _signal, _onUpdate, ctx) {
       const [found] = await core.daemon.request(
         "profiles.handoffs",
         { profile, id, limit: 1 },
         WAIT_FOR_DAEMON
       );
       if (!found) throw new Error(`No handoff has the id ${id}.`);
-      const text = transcript ? await readTranscript(ctx, found.transcript) : `Task: ${found.task}
+      const text2 = transcript ? await readTranscript(ctx, found.transcript) : `Task: ${found.task}
 
 ${found.text}`;
-      const end = boundary(text, offset + PAGE_LENGTH);
-      return textResult(
-        text.slice(offset, end).toWellFormed() + (end < text.length ? `
-[More from offset ${end}]` : "")
-      );
+      return pageResult(text2, offset);
     }
   });
 }
 async function readTranscript(ctx, path) {
   if (!path) throw new Error("That window saved no transcript.");
   const model = lastModelOf(ctx);
-  const text = model && transcriptFor(model, (await readSession(path)).entries);
-  if (text) return text;
+  const text2 = model && transcriptFor(ctx, model, (await readSession(path)).entries);
+  if (text2) return text2;
   throw new Error(
     "Your provider is not known to have had that conversation. Do not read its file unless the user tells you to."
   );
 }
-var import_typebox2, MAX_RESULTS, PREVIEW_LENGTH2, SEARCH_TIMEOUT_MS, PAGE_LENGTH;
-var init_tools2 = __esm({
+var import_typebox3, MAX_RESULTS2, PREVIEW_LENGTH2, SEARCH_TIMEOUT_MS;
+var init_tools3 = __esm({
   "plugins/pi/profiles/tools.ts"() {
     "use strict";
-    import_typebox2 = require("typebox");
+    import_typebox3 = require("typebox");
     init_in_pi();
     init_policies();
     init_shorten();
@@ -6466,10 +7062,9 @@ var init_tools2 = __esm({
     init_tools();
     init_sent();
     init_tell();
-    MAX_RESULTS = 20;
+    MAX_RESULTS2 = 20;
     PREVIEW_LENGTH2 = 300;
     SEARCH_TIMEOUT_MS = 6e4;
-    PAGE_LENGTH = 4e4;
   }
 });
 
@@ -6491,6 +7086,8 @@ function reportWhenDone(pi, core, member, role) {
     const answer2 = lastAnswerIn(ctx.sessionManager.getBranch());
     if (answers.length > 0) {
       const failure = answer2?.outcome === "error" ? `I failed: ${answer2.error ?? "no reply"}` : "";
+      const { work } = role.window;
+      if (work) work.state = await stateOfWork(core, work);
       await member.handOff(role, resultOf([...answers, failure]));
     } else {
       await tellParent(core, role, `I failed, and have stopped: ${answer2?.error ?? "no reply"}`);
@@ -6518,6 +7115,7 @@ var init_background_agent = __esm({
     init_error_log();
     init_errors();
     init_messages();
+    init_work();
     init_pending();
     init_result();
     init_tell_parent();
@@ -6537,8 +7135,8 @@ async function takeApiKey({ modelRegistry }) {
   const descriptor = Number(process.env[KEY_VARIABLE]);
   Reflect.deleteProperty(process.env, KEY_VARIABLE);
   if (!descriptor) return;
-  const { provider, key } = JSON.parse((0, import_node_fs10.readFileSync)(descriptor, "utf8"));
-  (0, import_node_fs10.closeSync)(descriptor);
+  const { provider, key } = JSON.parse((0, import_node_fs11.readFileSync)(descriptor, "utf8"));
+  (0, import_node_fs11.closeSync)(descriptor);
   const registry = modelRegistry;
   if (!takesKeys(registry)) {
     throw new Error("this Pi cannot take its parent's --api-key; store the key with /login");
@@ -6549,11 +7147,11 @@ function takesKeys(registry) {
   const { runtime } = registry;
   return hasMethods("modelRegistry.runtime", runtime, "setRuntimeApiKey");
 }
-var import_node_fs10, KEY_VARIABLE;
+var import_node_fs11, KEY_VARIABLE;
 var init_api_key = __esm({
   "plugins/pi/private/api-key.ts"() {
     "use strict";
-    import_node_fs10 = require("node:fs");
+    import_node_fs11 = require("node:fs");
     init_misfits();
     KEY_VARIABLE = "PICTL_KEY_FD";
   }
@@ -6577,11 +7175,11 @@ function responseTo({ options, isConfirm }, reply) {
   }
   return isConfirm ? { confirmed: reply === YES } : { value: reply };
 }
-var import_node_child_process4, START_TIMEOUT_MS, KILL_AFTER_MS, KEY_DESCRIPTOR, QUESTION_WAIT_MS, MAX_ERROR_LENGTH, DIALOG_METHODS, AgentProcess;
+var import_node_child_process5, START_TIMEOUT_MS, KILL_AFTER_MS, KEY_DESCRIPTOR, QUESTION_WAIT_MS, MAX_ERROR_LENGTH2, DIALOG_METHODS, AgentProcess;
 var init_agent_process = __esm({
   "plugins/pi/background-agents/agent-process.ts"() {
     "use strict";
-    import_node_child_process4 = require("node:child_process");
+    import_node_child_process5 = require("node:child_process");
     init_host();
     init_lines();
     init_error_log();
@@ -6597,7 +7195,7 @@ var init_agent_process = __esm({
     KILL_AFTER_MS = 5e3;
     KEY_DESCRIPTOR = 3;
     QUESTION_WAIT_MS = 500;
-    MAX_ERROR_LENGTH = 2e3;
+    MAX_ERROR_LENGTH2 = 2e3;
     DIALOG_METHODS = ["confirm", "select", "input", "editor"];
     AgentProcess = class {
       id = newWindowId();
@@ -6612,12 +7210,14 @@ var init_agent_process = __esm({
       #task = "";
       #lastError = "";
       #hasJoinedProfile = false;
-      constructor({ cwd, options, parent, apiKey }, listener2) {
+      constructor({ cwd, options, parent, apiKey, place }, listener2) {
         this.#listener = listener2;
         const [program = "pi", ...script] = piCommand();
-        const env = { ...process.env, ...environmentFor({ id: this.id, parent }) };
+        const work = place && { id: place.id, name: place.name, state: "unknown" };
+        const env = { ...process.env, ...environmentFor({ id: this.id, parent, work }) };
+        if (place) Object.assign(env, { PICTL_PORT: String(place.port), PWD: cwd });
         if (apiKey) env[KEY_VARIABLE] = String(KEY_DESCRIPTOR);
-        const child = (0, import_node_child_process4.spawn)(program, [...script, "--mode", "rpc", ...options], {
+        const child = (0, import_node_child_process5.spawn)(program, [...script, "--mode", "rpc", ...options], {
           cwd,
           env,
           detached: true,
@@ -6636,7 +7236,7 @@ var init_agent_process = __esm({
         child.on("close", () => onEnd());
         child.stdin.on("error", () => void 0);
         child.stderr.on("data", (chunk) => {
-          this.#lastError = (this.#lastError + chunk.toString()).slice(-MAX_ERROR_LENGTH);
+          this.#lastError = (this.#lastError + chunk.toString()).slice(-MAX_ERROR_LENGTH2);
         });
         this.#readOutput();
         for (const handle of [child, child.stdin, child.stdout, child.stderr]) {
@@ -6682,9 +7282,9 @@ var init_agent_process = __esm({
       }
       #readOutput() {
         let lines = new LineSplitter();
-        this.#process.stdout.setEncoding("utf8").on("data", (text) => {
+        this.#process.stdout.setEncoding("utf8").on("data", (text2) => {
           try {
-            for (const line of lines.push(text)) {
+            for (const line of lines.push(text2)) {
               attempt("background agent", () => this.#onOutput(parseJson(line) ?? {}));
             }
           } catch {
@@ -6735,8 +7335,8 @@ __export(pool_exports, {
   followAgents: () => followAgents,
   relayQuestions: () => relayQuestions,
   runningAgents: () => runningAgents,
-  startAgent: () => startAgent,
-  stopAllAgents: () => stopAllAgents
+  stopAllAgents: () => stopAllAgents,
+  withFreePlace: () => withFreePlace
 });
 function poolOf(core) {
   return core.keep("agents", () => ({ children: /* @__PURE__ */ new Set() }));
@@ -6747,28 +7347,40 @@ function runningAgents(core) {
 function followAgents(core, listener2) {
   poolOf(core).onChange = listener2;
 }
-async function startAgent(core, prepareLaunch, task) {
+async function withFreePlace(core, prepare) {
   const pool = poolOf(core);
-  const addInTurn = async () => {
+  const reserveInTurn = async () => {
     await pool.lastAddition;
-    return addAgent(core, await prepareLaunch());
+    await reserve(core);
   };
-  const addition = addInTurn();
-  pool.lastAddition = addition.catch(() => void 0);
-  const agent = await addition;
-  await agent.start(task);
-  return agent.id;
+  const reservation = reserveInTurn();
+  pool.lastAddition = reservation.catch(() => void 0);
+  await reservation;
+  let isReserved = true;
+  const release = () => {
+    if (isReserved) pool.reserved = (pool.reserved ?? 1) - 1;
+    isReserved = false;
+  };
+  return prepare(async (launch, task) => {
+    release();
+    const agent = addAgent(pool, launch);
+    await agent.start(task);
+    return agent.id;
+  }).finally(release);
 }
-async function addAgent(core, launch) {
+async function reserve(core) {
   const pool = poolOf(core);
   const settings = await core.daemon.request("settings.get", {}, WAIT_FOR_DAEMON);
-  const maxAgents = settings.profiles?.max_agents ?? 0;
-  if (pool.children.size >= maxAgents) {
-    const active = count(pool.children.size, "active agent");
+  const { reserved = 0, children } = pool;
+  if (children.size + reserved >= (settings.profiles?.max_agents ?? 0)) {
+    const active = count(children.size + reserved, "active agent");
     throw new Error(
       `You have ${active}, which is the limit (profiles.max_agents). Wait for a report first.`
     );
   }
+  pool.reserved = reserved + 1;
+}
+function addAgent(pool, launch) {
   const agent = new AgentProcess(launch, {
     onStateChange: () => pool.onChange?.(agent),
     onExit() {
@@ -6850,18 +7462,12 @@ var init_quit_warning = __esm({
 
 // plugins/pi/background-agents/launch.ts
 async function launchFor(core, ctx, { profile, window }, settings) {
-  const cwd = await realPath((0, import_node_path14.resolve)(ctx.cwd, settings.cwd ?? "."));
-  if (!await isFolder(cwd)) {
-    throw new Error(`There is no folder ${cwd}.`);
-  }
-  const model = settings.model ? modelNamed(ctx, settings.model) : ctx.model;
-  if (settings.provider && model?.provider !== settings.provider) {
-    throw new Error(
-      `That conversation has gone only to ${settings.provider}. Choose one of its models, or start a new agent.`
-    );
-  }
+  const { place } = settings;
+  const from = await folderFor(ctx, settings);
+  const cwd = place?.folder ?? from;
+  const model = modelFor(ctx, settings);
   const thinking = settings.thinking ?? ctx.thinkingLevel;
-  const isTrusted = cwd === await realPath(ctx.cwd) && ctx.isProjectTrusted();
+  const isTrusted = from === await realPath(ctx.cwd) && ctx.isProjectTrusted();
   const options = [
     ...argumentsWithout(await reusableOptions(), NOT_INHERITED),
     ...isTrusted ? ["--approve"] : [],
@@ -6872,19 +7478,34 @@ async function launchFor(core, ctx, { profile, window }, settings) {
     ...["--pictl-profile", profile, "--pictl-connect", "join"]
   ];
   const apiKey = model && await unstoredKey(ctx, model.provider);
-  return { cwd, options, parent: window?.id, apiKey };
+  return { cwd, options, parent: window?.id, apiKey, place };
+}
+async function folderFor(ctx, { cwd = "." }) {
+  const folder = await realPath((0, import_node_path14.resolve)(ctx.cwd, cwd));
+  if (!await isFolder(folder)) throw new Error(`There is no folder ${folder}.`);
+  return folder;
+}
+function modelFor(ctx, settings) {
+  const model = settings.model ? modelNamed(ctx, settings.model) : ctx.model;
+  if (settings.provider && model?.provider !== settings.provider) {
+    throw new Error(
+      `That conversation has gone only to ${settings.provider}. Choose one of its models, or start a new agent.`
+    );
+  }
+  return model;
 }
 async function settingsToContinue(core, handoff) {
-  const { id, profile, cwd, transcript } = handoff;
+  const { id, profile, cwd, transcript, work } = handoff;
   if (!transcript) throw new Error(`The agent ${id} saved no conversation. Start a new one.`);
   const { sessionId } = await readSession(transcript);
   const folder = sessionsFolder(core, profile);
-  const names = await (0, import_promises9.readdir)(folder).catch(() => []);
+  const names = await (0, import_promises10.readdir)(folder).catch(() => []);
   const name = names.find((file) => file.endsWith(`_${sessionId}.jsonl`));
   const fork = name ? (0, import_node_path14.join)(folder, name) : transcript;
-  const { model, thinkingLevel } = (0, import_pi_coding_agent4.buildSessionContext)((await readSession(fork)).entries);
+  const { model, thinkingLevel } = (0, import_pi_coding_agent5.buildSessionContext)((await readSession(fork)).entries);
   const modelName = model ? fullName({ provider: model.provider, id: model.modelId }) : void 0;
-  return { cwd, fork, provider: model?.provider, model: modelName, thinking: thinkingLevel };
+  const where = work ? { place: await workplaceOf(core, work, cwd) } : { cwd };
+  return { ...where, fork, provider: model?.provider, model: modelName, thinking: thinkingLevel };
 }
 function sessionsFolder({ home }, profile) {
   return (0, import_node_path14.join)(home.state, "profiles", profile, "sessions");
@@ -6900,17 +7521,18 @@ function modelNamed({ modelRegistry, model: own }, name) {
 function fullName({ provider, id }) {
   return `${provider}/${id}`;
 }
-var import_promises9, import_node_path14, import_pi_coding_agent4, NOT_INHERITED, MAX_MODELS_LISTED;
+var import_promises10, import_node_path14, import_pi_coding_agent5, NOT_INHERITED, MAX_MODELS_LISTED;
 var init_launch = __esm({
   "plugins/pi/background-agents/launch.ts"() {
     "use strict";
-    import_promises9 = require("node:fs/promises");
+    import_promises10 = require("node:fs/promises");
     import_node_path14 = require("node:path");
-    import_pi_coding_agent4 = require("@earendil-works/pi-coding-agent");
+    import_pi_coding_agent5 = require("@earendil-works/pi-coding-agent");
     init_command_line();
     init_session_file();
     init_api_key();
     init_user_files();
+    init_work();
     NOT_INHERITED = [
       "--approve",
       "-a",
@@ -6925,30 +7547,42 @@ var init_launch = __esm({
 });
 
 // plugins/pi/background-agents/list.ts
-async function activeAgents(daemon, profile) {
+async function openMembers(core, profile) {
+  const { daemon } = core;
   const [found] = await daemon.request("profiles.list", { name: profile }, WAIT_FOR_DAEMON);
   const { instances } = await daemon.request("instances.list", { children: true });
-  const agents = found?.windows.filter(({ agent }) => agent) ?? [];
-  return agents.map(({ id, task, occupant }) => {
+  const others = found?.windows.filter(({ occupant }) => occupant.instance !== core.id) ?? [];
+  const agentsFirst = others.toSorted((a, b) => Number(b.agent) - Number(a.agent));
+  return agentsFirst.map(({ id, agent, parent, task, work, occupant }) => {
     const row = instances.find((instance) => instance.id === occupant.instance);
-    return { ...listed(id, stateInWords(row), task ?? ""), row };
+    const kind = agent ? parent && `agent of window ${parent}` : "window";
+    const facts = [stateInWords(row, agent), kind, taskInWords(work)];
+    return { ...listed(id, facts, task ?? "no message yet"), row, isWindow: !agent };
   });
 }
 async function finishedAgents(daemon, profile) {
   const handoffs = await daemon.request("profiles.handoffs", { profile, limit: MAX_HANDOFFS_READ });
   const ofAgents = handoffs.filter(({ agent }) => agent).slice(0, MAX_FINISHED_AGENTS);
-  return ofAgents.map(({ id, outcome, task }) => listed(id, HANDOFF_OUTCOMES[outcome], task));
+  return ofAgents.map(
+    ({ id, outcome, task, work }) => listed(id, [HANDOFF_OUTCOMES[outcome], taskInWords(work)], task)
+  );
 }
 async function findHandoff(daemon, profile, id) {
   const handoffs = await daemon.request("profiles.handoffs", { profile, id }, WAIT_FOR_DAEMON);
   return findAgent(handoffs, id);
 }
-function stateInWords(row) {
+function stateInWords(row, isAgent = false) {
   if (!row) return BACKGROUND_STATES.starting;
-  return { ...BACKGROUND_STATES, working: row.status }[stateOf(row)];
+  const isIdle = !isAgent && (row.status === "waiting" || row.status === "finished");
+  const working = isIdle ? BACKGROUND_STATES.idle : row.status;
+  return { ...BACKGROUND_STATES, working }[stateOf(row)];
 }
-function listed(id, state, task) {
-  return { id, label: sanitize(`${id} \xB7 ${state} \xB7 ${withoutEnd(task, MAX_TASK_LENGTH2)}`) };
+function taskInWords(work) {
+  return work ? `on ${work.name}` : void 0;
+}
+function listed(id, facts, task) {
+  const words = [id, ...facts, withoutEnd(task, MAX_TASK_LENGTH2)];
+  return { id, label: sanitize(words.filter(Boolean).join(" \xB7 ")) };
 }
 var MAX_FINISHED_AGENTS, MAX_HANDOFFS_READ, MAX_TASK_LENGTH2;
 var init_list = __esm({
@@ -6967,41 +7601,60 @@ var init_list = __esm({
 });
 
 // plugins/pi/background-agents/tools.ts
-function registerAgentTools(tools, core, parent) {
+function registerAgentTools(tools, core, parent, main) {
   const { daemon } = core;
   const { profile } = parent;
+  async function askForMain(ctx, settings) {
+    const model = modelFor(ctx, settings);
+    const leftOut = model && await main.leftOutFor(ctx, model).catch(swallow("profile"));
+    return leftOut ? [`${leftOut}.`] : [];
+  }
   tools.add({
     name: "spawn",
     label: "Spawn",
-    description: "Starts a background agent on a task, and returns its id at once. It sees none of this conversation. Its report, its question or its crash wakes you, so do not wait or poll for it.",
-    parameters: import_typebox3.Type.Object({
-      task: import_typebox3.Type.String({ description: "All that it needs to know." }),
-      cwd: import_typebox3.Type.Optional(import_typebox3.Type.String({ description: "Its folder; by default yours." })),
+    description: "Starts a background agent on a task, and returns its id. It can read the profile's main conversation, and no other. Its report, its question or its crash wakes you, so do not wait or poll for it. Always give `branch` for work that edits files in a git repository: without it, agents share a checkout, and commit each other's changes.",
+    parameters: import_typebox4.Type.Object({
+      task: import_typebox4.Type.String({ description: "All that it needs to know." }),
+      branch: import_typebox4.Type.Optional(
+        import_typebox4.Type.String({
+          description: "A name such as fix-upload. The agent gets a new branch with its own worktree, set-up and ports. That starts from the folder's last commit, without uncommitted changes. The user reviews and lands it."
+        })
+      ),
+      cwd: import_typebox4.Type.Optional(import_typebox4.Type.String({ description: "Its folder; by default yours." })),
       ...modelParameters("yours")
     }),
-    async execute(_call, { task, cwd, model, thinking }, _signal, _onUpdate, ctx) {
-      const prepareLaunch = () => launchFor(core, ctx, parent, { cwd, model, thinking });
-      const id = await startAgent(core, prepareLaunch, task);
-      return textResult(`Started the background agent ${id}.`);
-    }
+    execute: (_call, { task, branch, cwd, model, thinking }, signal, _onUpdate, ctx) => withFreePlace(core, async (start) => {
+      const settings = { cwd, model, thinking };
+      const from = await folderFor(ctx, settings);
+      const remarks = await askForMain(ctx, settings);
+      const startIn = async (place) => {
+        signal?.throwIfAborted();
+        const id = await start(await launchFor(core, ctx, parent, { ...settings, place }), task);
+        const where = place ? ` on the task ${place.name}, in ${place.folder}` : "";
+        const started = `Started the background agent ${id}${where}.`;
+        return textResult([started, ...place?.notes ?? [], ...remarks].join("\n"));
+      };
+      return branch ? withNewTask(core, { cwd: from, branch, signal }, startIn) : startIn();
+    })
   });
   tools.add({
     name: "list_agents",
     label: "List agents",
-    description: "Lists your background agents with their state, and the profile's latest finished ones.",
-    parameters: import_typebox3.Type.Object({}),
+    description: "Lists the profile's open windows and background agents with their state, and its latest finished agents.",
+    parameters: import_typebox4.Type.Object({}),
     async execute() {
-      const active = await activeAgents(daemon, profile);
-      const own = active.filter(({ id }) => findAgent(runningAgents(core), id));
-      const all = [...own, ...await finishedAgents(daemon, profile)];
-      return textResult(all.map(lineFor).join("\n") || "There are no background agents.");
+      const open2 = await openMembers(core, profile);
+      const all = [...open2, ...await finishedAgents(daemon, profile)];
+      return textResult(
+        all.map((one) => lineFor(core, one)).join("\n") || "There are no windows or background agents."
+      );
     }
   });
   tools.add({
     name: "stop_agent",
     label: "Stop agent",
     description: "Ends one of your background agents at once. It can be continued later.",
-    parameters: import_typebox3.Type.Object({ id: agentId }),
+    parameters: import_typebox4.Type.Object({ id: agentId }),
     async execute(_call, { id }) {
       const agent = findAgent(runningAgents(core), id);
       if (!agent) throw new Error(`None of your running agents has the id ${id}.`);
@@ -7013,51 +7666,55 @@ function registerAgentTools(tools, core, parent) {
   tools.add({
     name: "continue_agent",
     label: "Continue agent",
-    description: "Gives a further task to a background agent that has finished, crashed or been stopped. It keeps its conversation and its folder, gets a new id, and reports again.",
-    parameters: import_typebox3.Type.Object({
+    description: "Gives a further task to a background agent that has finished, crashed or been stopped. It keeps its conversation, its folder and its branch, gets a new id, and reports again.",
+    parameters: import_typebox4.Type.Object({
       id: agentId,
-      task: import_typebox3.Type.String({ description: "What it is to do now." }),
+      task: import_typebox4.Type.String({ description: "What it is to do now." }),
       ...modelParameters("as before")
     }),
-    async execute(_call, { id, task, model, thinking }, _signal, _onUpdate, ctx) {
-      const prepareLaunch = async () => {
-        const handoff = await findHandoff(daemon, profile, id);
-        if (!handoff?.agent) {
-          const advice = `If it still runs, use ${tools.nameOf("tell")}.`;
-          throw new Error(`No finished agent has the id ${id}. ${advice}`);
-        }
-        const before = await settingsToContinue(core, handoff);
-        const changes = { model: model ?? before.model, thinking: thinking ?? before.thinking };
-        return launchFor(core, ctx, parent, { ...before, ...changes });
-      };
-      const next = await startAgent(core, prepareLaunch, task);
-      return textResult(`Continued ${id} as the background agent ${next}.`);
-    }
+    execute: (_call, { id, task, model, thinking }, _signal, _onUpdate, ctx) => withFreePlace(core, async (start) => {
+      const handoff = await findHandoff(daemon, profile, id);
+      if (!handoff?.agent) {
+        const advice = `If it still runs, use ${tools.nameOf("tell")}.`;
+        throw new Error(`No finished agent has the id ${id}. ${advice}`);
+      }
+      const before = await settingsToContinue(core, handoff);
+      const changes = { model: model ?? before.model, thinking: thinking ?? before.thinking };
+      const settings = { ...before, ...changes };
+      const remarks = await askForMain(ctx, settings);
+      const next = await start(await launchFor(core, ctx, parent, settings), task);
+      return textResult(
+        [`Continued ${id} as the background agent ${next}.`, ...remarks].join("\n")
+      );
+    })
   });
 }
 function modelParameters(byDefault) {
   const model = `Its model, as provider/id; by default ${byDefault}.`;
   const thinking = `Its thinking level; by default ${byDefault}.`;
   return {
-    model: import_typebox3.Type.Optional(import_typebox3.Type.String({ description: model })),
-    thinking: import_typebox3.Type.Optional(import_typebox3.Type.String({ enum: THINKING_LEVELS, description: thinking }))
+    model: import_typebox4.Type.Optional(import_typebox4.Type.String({ description: model })),
+    thinking: import_typebox4.Type.Optional(import_typebox4.Type.String({ enum: THINKING_LEVELS, description: thinking }))
   };
 }
-function lineFor({ label, row }) {
-  return [label, row?.model, row?.detail].filter(Boolean).join(" \xB7 ");
+function lineFor(core, { id, label, row }) {
+  const detail = findAgent(runningAgents(core), id) && row?.detail;
+  return [label, row?.model, detail].filter(Boolean).join(" \xB7 ");
 }
-var import_typebox3, THINKING_LEVELS, agentId;
-var init_tools3 = __esm({
+var import_typebox4, THINKING_LEVELS, agentId;
+var init_tools4 = __esm({
   "plugins/pi/background-agents/tools.ts"() {
     "use strict";
-    import_typebox3 = require("typebox");
+    import_typebox4 = require("typebox");
+    init_error_log();
     init_tools();
     init_ids();
     init_launch();
     init_list();
     init_pool();
+    init_work();
     THINKING_LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
-    agentId = import_typebox3.Type.String({ description: "The agent's id." });
+    agentId = import_typebox4.Type.String({ description: "The agent's id." });
   }
 });
 
@@ -7066,8 +7723,8 @@ var register_exports = {};
 __export(register_exports, {
   registerAgents: () => registerAgents
 });
-function registerAgents(pi, core, tools, ctx, parent) {
-  registerAgentTools(tools, core, parent);
+function registerAgents(pi, core, tools, ctx, parent, main) {
+  registerAgentTools(tools, core, parent, main);
   relayQuestions(core);
   if (ctx.mode !== "tui") return;
   showInFooter(pi, core, ctx);
@@ -7100,7 +7757,7 @@ var init_register2 = __esm({
     init_notify();
     init_pool();
     init_quit_warning();
-    init_tools3();
+    init_tools4();
   }
 });
 
@@ -7112,12 +7769,13 @@ __export(summary_exports, {
 async function summarise(ctx, path, stopped) {
   const { entries } = await readSession(path);
   const model = lastModelIn(ctx, entries);
-  const transcript = model && transcriptFor(model, entries);
+  const transcript = model && transcriptFor(ctx, model, entries);
   if (!model || !transcript) throw outsideError("no_model", "this Pi lacks the window's model");
   const maxTokens = Math.min(MAX_OUTPUT_TOKENS, model.maxTokens || MAX_OUTPUT_TOKENS);
   const chunkTokens = Math.floor(Math.min(MAX_INPUT_TOKENS, model.contextWindow * CONTEXT_SHARE));
   let handoff = "";
-  let cut2;
+  let cost = 0;
+  let cut3;
   for (const chunk of chunksOf(transcript, chunkTokens * BYTES_PER_TOKEN)) {
     const content = [
       `An agent's conversation ended without a handoff. Write one from its transcript, and do none of its work: ${HANDOFF_CONTENTS}`,
@@ -7130,16 +7788,17 @@ ${chunk}
     const signal = AbortSignal.any([stopped, AbortSignal.timeout(HANDOFF_TIMEOUT_MS)]);
     const prompt = content.filter(Boolean).join("\n\n");
     const reply = await askModel(ctx, model, prompt, { signal, maxTokens });
+    cost += reply.usage.cost.total;
     handoff = textOf(reply.content).trim();
     if (!handoff || reply.stopReason === "error" || reply.stopReason === "aborted") {
       throw outsideError("no_reply", "the model wrote none");
     }
-    cut2 = reply.stopReason === "length" ? CUT_OFF : cut2 && EARLIER_CUT;
+    cut3 = reply.stopReason === "length" ? CUT_OFF : cut3 && EARLIER_CUT;
   }
-  return cut2 ? `${handoff}
-${cut2}` : handoff;
+  return { text: cut3 ? `${handoff}
+${cut3}` : handoff, cost };
 }
-var MAX_INPUT_TOKENS, MAX_OUTPUT_TOKENS, BYTES_PER_TOKEN, CONTEXT_SHARE, EARLIER_CUT;
+var MAX_INPUT_TOKENS, MAX_OUTPUT_TOKENS, CONTEXT_SHARE, EARLIER_CUT;
 var init_summary = __esm({
   "plugins/pi/profiles/summary.ts"() {
     "use strict";
@@ -7150,10 +7809,10 @@ var init_summary = __esm({
     init_side_call();
     init_complete();
     init_sent();
+    init_transcript();
     init_wording();
     MAX_INPUT_TOKENS = 128e3;
     MAX_OUTPUT_TOKENS = 16e3;
-    BYTES_PER_TOKEN = 4;
     CONTEXT_SHARE = 0.6;
     EARLIER_CUT = "[Some earlier work may be missing: the model reached its output limit.]";
   }
@@ -7170,10 +7829,11 @@ function unlessAborted(work, signal) {
     work.then(resolve7, reject);
   });
 }
-var RETRY_INTERVAL_MS6, HAND_OFF, MAX_HANDOFF_LENGTH, FIRST_SYNC_TIMEOUT_MS, FIRST_SYNC_TIMEOUT_WITHOUT_DAEMON_MS, Member;
+var import_promises11, RETRY_INTERVAL_MS6, HAND_OFF, MAX_HANDOFF_LENGTH, FIRST_SYNC_TIMEOUT_MS, FIRST_SYNC_TIMEOUT_WITHOUT_DAEMON_MS, FRESH_SYNC_TIMEOUT_MS, Member;
 var init_member = __esm({
   "plugins/pi/profiles/member.ts"() {
     "use strict";
+    import_promises11 = require("node:timers/promises");
     init_exit_signals();
     init_policies();
     init_error_log();
@@ -7181,9 +7841,14 @@ var init_member = __esm({
     init_shorten();
     init_notify();
     init_state();
+    init_work();
     init_pending();
     init_complete();
     init_inbox();
+    init_kept_for_cache();
+    init_conversation();
+    init_tools2();
+    init_view();
     init_prompt_section();
     init_result();
     init_role_status();
@@ -7191,12 +7856,13 @@ var init_member = __esm({
     init_sent();
     init_task();
     init_tell_parent();
-    init_tools2();
+    init_tools3();
     RETRY_INTERVAL_MS6 = 5e3;
     HAND_OFF = { ...REPEAT_UNTIL_ANSWERED, timeoutMs: 6e4 };
     MAX_HANDOFF_LENGTH = 3e5;
     FIRST_SYNC_TIMEOUT_MS = 2e3;
     FIRST_SYNC_TIMEOUT_WITHOUT_DAEMON_MS = 500;
+    FRESH_SYNC_TIMEOUT_MS = 200;
     Member = class {
       inbox;
       /** Called when the daemon says that this Pi has the role no longer, as when its home was deleted. */
@@ -7210,6 +7876,7 @@ var init_member = __esm({
       #profileHasOwner = false;
       /** The latest handoffs, in words for the system prompt. */
       #recentHandoffs = "";
+      #mainAccess;
       /** The window that the daemon last took note of. */
       #syncedWindow;
       #shownStatus;
@@ -7229,6 +7896,9 @@ var init_member = __esm({
         this.#role = role;
         this.inbox = new Inbox(pi, ctx, () => this.#syncSoon());
         this.inbox.hasUnbegunTask = () => pendingWork(pi, core, ctx) === "task";
+      }
+      get profileHasOwner() {
+        return this.#profileHasOwner;
       }
       async start() {
         this.#listen();
@@ -7250,9 +7920,9 @@ var init_member = __esm({
         this.inbox.deliverSoon();
       }
       /** Resolves when the handoff is on the daemon's disk. Without `text`, its reader has it written. */
-      async handOff(role, text, cancel) {
+      async handOff(role, text2, cancel) {
         const { profile, window } = role;
-        const fitting = text && withoutMiddle(text, MAX_HANDOFF_LENGTH);
+        const fitting = text2 && withoutMiddle(text2, MAX_HANDOFF_LENGTH);
         const request = { profile, window: window.id, text: fitting };
         await unlessAborted(this.#sync(HAND_OFF), cancel);
         try {
@@ -7300,14 +7970,12 @@ var init_member = __esm({
         this.#pi.on("before_agent_start", async (event, ctx) => {
           if (this.#stopped.signal.aborted) return void 0;
           if (isWindow(role) && role.isCompleted) await this.#reopen(role);
-          const handoffs = handoffsInPrompt(this.#core, this.#recentHandoffs);
+          const handoffs = keptForCache(this.#core).handoffs ??= this.#recentHandoffs;
           return tellOfProfile(event, ctx, { role, tools: this.#tools }, handoffs);
         });
-        if (isWindow(role)) {
-          recordTasks(this.#pi, this.#ctx, role, () => this.#syncSoon());
-          noteWhatIsSent(this.#pi, this.#ctx, role, this.#stopped.signal);
-        }
-        this.#pi.on("session_compact", () => forgetHandoffsInPrompt(this.#core));
+        if (isWindow(role)) recordTasks(this.#pi, this.#ctx, role, () => this.#syncSoon());
+        noteWhatIsSent(this.#pi, this.#ctx, role, this.#stopped.signal);
+        this.#pi.on("session_compact", () => forgetKeptForCache(this.#core));
         if (this.#ctx.mode === "print") printEarlierAnswers(this.#pi, () => !this.inbox.isPaused);
         const wasInterrupted = watchExitSignals(this.#core);
         this.#pi.on("session_shutdown", async ({ reason }, ctx) => {
@@ -7321,15 +7989,31 @@ var init_member = __esm({
       async #registerAbilities() {
         const role = this.#role;
         registerTools(this.#tools, this.#core, role);
-        if (isWindow(role)) registerTellParent(this.#tools, this.#core, this, role);
+        const main = new MainConversation(this.#core, role, () => this.#freshMainAccess());
+        if (isWindow(role)) {
+          registerTellParent(this.#tools, this.#core, this, role);
+          registerMainTools(this.#tools, main);
+          addViewOfMain(this.#core, this.#ctx, {
+            main,
+            tools: this.#tools,
+            stopped: this.#stopped.signal
+          });
+        }
         if (role.kind === "agent") {
           const { reportWhenDone: reportWhenDone2 } = await Promise.resolve().then(() => (init_background_agent(), background_agent_exports));
           reportWhenDone2(this.#pi, this.#core, this, role);
           reportState(this.#core, this.#ctx);
         } else if (!isHeadless(this.#ctx)) {
           const { registerAgents: registerAgents2 } = await Promise.resolve().then(() => (init_register2(), register_exports));
-          registerAgents2(this.#pi, this.#core, this.#tools, this.#ctx, role);
+          registerAgents2(this.#pi, this.#core, this.#tools, this.#ctx, role, main);
         }
+      }
+      /** Nothing tells of a changed setting, so the daemon is asked. What it last said will do if it is slow. */
+      async #freshMainAccess() {
+        const timeoutMs = this.#mainAccess ? FRESH_SYNC_TIMEOUT_MS : FIRST_SYNC_TIMEOUT_MS;
+        const synced = this.#core.daemon.connected && this.#sync({}).catch(() => void 0);
+        await Promise.race([synced, (0, import_promises11.setTimeout)(timeoutMs, void 0, { ref: false })]);
+        return this.#mainAccess;
       }
       /** Lets the session find its profile again when it is resumed. */
       #storeRole() {
@@ -7342,7 +8026,7 @@ var init_member = __esm({
       }
       async #reopen(role) {
         await this.#startNextWindow(role);
-        forgetHandoffsInPrompt(this.#core);
+        forgetKeptForCache(this.#core);
         this.setClosing(false);
       }
       async #startNextWindow(role) {
@@ -7390,6 +8074,8 @@ var init_member = __esm({
         if (isStopped()) return;
         this.#syncedWindow = request.window?.id;
         this.#recentHandoffs = answer2.view;
+        this.#mainAccess = answer2.main;
+        if (isWindow(this.#role)) this.#role.holdsProfile = answer2.owner;
         this.#profileHasOwner = answer2.connected;
         this.#wakesLater = answer2.wakes_later ?? false;
         this.#shownFailure = void 0;
@@ -7414,26 +8100,49 @@ var init_member = __esm({
         this.#retryTimer = setTimeout(() => this.#syncSoon(), RETRY_INTERVAL_MS6).unref();
       }
       /** Has the handoff of a window that ended without one written from its transcript. */
-      async #writeHandoff({ id, transcript }) {
+      async #writeHandoff({ id, transcript, work }) {
         if (this.#isSummarising) return;
         this.#isSummarising = true;
         const { signal } = this.#stopped;
         try {
           const { summarise: summarise2 } = await Promise.resolve().then(() => (init_summary(), summary_exports));
-          const text = await summarise2(this.#ctx, transcript ?? "", signal).catch(swallow("handoff"));
-          if (signal.aborted) return;
-          const policy = { ...REPEAT_UNTIL_ANSWERED, background: true };
-          await this.#core.daemon.request(
-            "seats.summarise",
-            { profile: this.#role.profile, id, text },
-            policy
+          const written = await summarise2(this.#ctx, transcript ?? "", signal).catch(
+            swallow("handoff")
           );
+          const state = work && await stateOfWork(this.#core, work);
+          if (signal.aborted) return;
+          const summary = { profile: this.#role.profile, id, state, ...written };
+          const policy = { ...REPEAT_UNTIL_ANSWERED, background: true };
+          await this.#core.daemon.request("seats.summarise", summary, policy);
           this.#syncSoon();
         } finally {
           this.#isSummarising = false;
         }
       }
     };
+  }
+});
+
+// plugins/pi/profiles/picker.ts
+async function pickProfile(core, ctx, { isNeeded }) {
+  const all = await core.daemon.request("profiles.list", {}, WAIT_FOR_DAEMON);
+  if (all.length === 0 && !isNeeded) {
+    throw new Error("there are none; make one with: pictl profile create NAME");
+  }
+  const labels = all.map(({ name, owner }) => `${name} \xB7 ${availability(core, owner)}`);
+  const chosen = await ctx.ui.select("Open a profile", [...labels, NO_PROFILE]);
+  return chosen && (all[labels.indexOf(chosen)]?.name ?? NO_PROFILE);
+}
+function availability({ id }, owner) {
+  if (!owner) return "free";
+  return owner === id ? "yours" : "open elsewhere";
+}
+var NO_PROFILE;
+var init_picker2 = __esm({
+  "plugins/pi/profiles/picker.ts"() {
+    "use strict";
+    init_policies();
+    NO_PROFILE = "(no profile)";
   }
 });
 
@@ -7448,6 +8157,10 @@ async function openProfile(core, ctx, request) {
   const wasWindow = stored?.profile === profile && stored.role === "window";
   const window = await newWindow(ctx, agent);
   const answer2 = await requestRole(core, ctx, request, window, wasWindow);
+  if ("instead" in answer2) {
+    const other = { profile: answer2.instead, source: "command" };
+    return other.profile === NO_PROFILE ? void 0 : openProfile(core, ctx, other);
+  }
   if ("agent" in answer2) return asViewer(ctx, profile, answer2.agent);
   const mainFile = answer2.main?.session_file;
   const main = mainFile ? await realPath(mainFile) : void 0;
@@ -7493,12 +8206,15 @@ async function requestRole(core, ctx, request, window, wasWindow) {
   } catch (refusal) {
     if (!isRpcError(refusal) || !refusal.data.joinable) throw refusal;
     const choice = await chooseInBusyProfile(core, ctx, profile);
-    if (!choice) throw refusal;
-    return choice === "join" ? openAs("auto") : choice;
+    if (choice) return choice === "join" ? openAs("auto") : choice;
+    const isFree = ownProfileOf(ctx) === void 0;
+    const instead = isFree && await pickProfile(core, ctx, { isNeeded: true });
+    if (!instead) throw refusal;
+    return { instead };
   }
 }
-async function chooseInBusyProfile({ daemon }, ctx, profile) {
-  const agents = await activeAgents(daemon, profile);
+async function chooseInBusyProfile(core, ctx, profile) {
+  const agents = (await openMembers(core, profile)).filter(({ isWindow: isWindow2 }) => !isWindow2);
   const labels = agents.map(({ label }) => `Open agent ${label}`);
   const title2 = `The profile ${profile} is open in another Pi`;
   const chosen = await ctx.ui.select(title2, [JOIN, ...labels, "Cancel"]);
@@ -7540,6 +8256,7 @@ var init_opening = __esm({
     init_claims();
     init_paths();
     init_user_files();
+    init_picker2();
     init_role();
     CONNECT_CHOICES = ["auto", "join", "off"];
     JOIN = "Join it as a window";
@@ -7549,14 +8266,14 @@ var init_opening = __esm({
 // plugins/pi/background-agents/chat-view.ts
 function asAnswer({
   thinking,
-  text,
+  text: text2,
   outcome,
   error,
   truncated: truncated2
 }) {
   const content = [
     { type: "thinking", thinking: sanitizeLines(thinking ?? "") },
-    { type: "text", text: sanitizeLines(text) }
+    { type: "text", text: sanitizeLines(text2) }
   ];
   const ending = truncated2 ? "length" : "stop";
   const stopReason = outcome === "error" || outcome === "aborted" ? outcome : ending;
@@ -7567,8 +8284,8 @@ function asAnswer({
     errorMessage: error ?? void 0
   };
 }
-function asResult(text) {
-  return { content: [{ type: "text", text }], isError: false };
+function asResult(text2) {
+  return { content: [{ type: "text", text: text2 }], isError: false };
 }
 var Pi, import_pi_tui10, TOOL_DEFINITIONS, ChatView;
 var init_chat_view = __esm({
@@ -7591,6 +8308,7 @@ var init_chat_view = __esm({
       #tui;
       #theme;
       #calls = /* @__PURE__ */ new Map();
+      #isExpanded = false;
       #draft;
       constructor(tui, theme) {
         super();
@@ -7615,25 +8333,26 @@ var init_chat_view = __esm({
         this.#tui.requestRender();
       }
       setExpanded(expanded) {
+        this.#isExpanded = expanded;
         for (const call of this.#calls.values()) call.setExpanded(expanded);
       }
       #add(message2) {
-        const { role, text, calls = [], outcome, details } = message2;
+        const { role, text: text2, calls = [], outcome, details } = message2;
         if (role === "tool") {
-          this.#calls.get(message2.call ?? "")?.updateResult({ ...asResult(text), details, isError: outcome === "error" });
+          this.#calls.get(message2.call ?? "")?.updateResult({ ...asResult(text2), details, isError: outcome === "error" });
         } else if (role === "assistant") {
           const answer2 = this.#draft?.shown ?? this.#newAnswer();
           answer2.updateContent(asAnswer(message2));
           this.#draft = void 0;
         } else {
           this.addChild(new import_pi_tui10.Spacer(1));
-          const shown = sanitizeLines(text);
+          const shown = sanitizeLines(text2);
           this.addChild(
             role === "user" ? new Pi.UserMessageComponent(shown) : new import_pi_tui10.Text(this.#theme.fg("muted", shown), 1, 0)
           );
         }
         for (const { id, name, arguments: args } of calls) {
-          const definition = TOOL_DEFINITIONS[name]?.(this.cwd);
+          const definition = TOOL_DEFINITIONS[name]?.(this.cwd) ?? {};
           const call = new Pi.ToolExecutionComponent(
             name,
             id,
@@ -7643,6 +8362,7 @@ var init_chat_view = __esm({
             this.#tui,
             this.cwd
           );
+          call.setExpanded(this.#isExpanded);
           this.#calls.set(id, call);
           this.addChild(call);
         }
@@ -7657,15 +8377,15 @@ var init_chat_view = __esm({
 });
 
 // plugins/pi/background-agents/attachment.ts
-var import_pi_tui11, RECONNECT_INTERVAL_MS, WAIT_FOR_AGENT, Attachment;
+var RECONNECT_INTERVAL_MS, WAIT_FOR_AGENT, Attachment;
 var init_attachment = __esm({
   "plugins/pi/background-agents/attachment.ts"() {
     "use strict";
-    import_pi_tui11 = require("@earendil-works/pi-tui");
     init_in_pi();
     init_policies();
     init_error_log();
     init_errors();
+    init_keys3();
     init_messages();
     init_notify();
     init_session_file();
@@ -7741,29 +8461,29 @@ var init_attachment = __esm({
         const name = `agent ${this.#agent}`;
         if (!this.#instance) return [theme.fg("muted", `${name} ${VIEWED_STATES.finished}`)];
         const queued = (this.#activity?.queued ?? []).map(
-          ({ text }) => theme.fg("dim", `Queued: ${sanitize(text)}`)
+          ({ text: text2 }) => theme.fg("dim", `Queued: ${sanitize(text2)}`)
         );
         return [...queued, theme.fg("accent", `${name} ${this.#stateInWords()}`)];
       }
-      /** Sends the agent a steer. Rejects if the agent did not get it. */
-      async guide(text) {
+      /** Sends the agent a steer, whose skill or template that agent expands. Rejects if the agent did not get it. */
+      async guide(text2) {
         if (!this.#instance) throw new Error("this agent has finished, and is not restarted");
         const { message: message2 } = await this.#core.daemon.request(
           "instances.send",
-          { target: this.#instance, text, steer: true },
+          { target: this.#instance, text: text2, steer: true, command: /^\/\S/.test(text2) },
           WAIT_FOR_AGENT
         );
-        this.#guidance.set(message2, text);
+        this.#guidance.set(message2, text2);
       }
-      /** Handles Esc and Alt+Up. Returns false for a key that means nothing to the agent now. */
+      /** Handles Pi's keys for interrupting and taking back. Returns false for a key that means nothing to the agent now. */
       handleKey(data) {
         if (this.#asking || !this.isWorking) return false;
         const { daemon } = this.#core;
         const target = this.#instance ?? "";
         let done;
-        if ((0, import_pi_tui11.matchesKey)(data, "escape")) {
+        if (isKeyFor(data, "app.interrupt")) {
           done = daemon.request("instances.interrupt", { target }, WAIT_FOR_AGENT);
-        } else if ((0, import_pi_tui11.matchesKey)(data, "alt+up")) {
+        } else if (isKeyFor(data, "app.message.dequeue")) {
           done = daemon.request("instances.take_back", { target }, WAIT_FOR_AGENT).then(({ taken }) => {
             if (taken) this.onGivenBack(taken.text);
           });
@@ -7775,7 +8495,8 @@ var init_attachment = __esm({
       }
       #stateInWords() {
         if (this.#activity?.dialog) return VIEWED_STATES.dialog;
-        return this.isWorking ? VIEWED_STATES.working : VIEWED_STATES.idle;
+        if (!this.isWorking) return VIEWED_STATES.idle;
+        return [VIEWED_STATES.working, ...keyHintFor("app.interrupt", "interrupts")].join(" \xB7 ");
       }
       async #follow() {
         const connection = await this.#core.daemon.open(WAIT_FOR_DAEMON);
@@ -7832,9 +8553,9 @@ var init_attachment = __esm({
           if (this.#closesOnceAnswered) this.close();
         }
       }
-      async #showQuestion({ kind, text, options, commands = [], prefill }, signal) {
+      async #showQuestion({ kind, text: text2, options, commands = [], prefill }, signal) {
         const { ui } = this.#ctx;
-        const title2 = sanitizeLines([...commands, `Agent ${this.#agent} asks: ${text}`].join("\n"));
+        const title2 = sanitizeLines([...commands, `Agent ${this.#agent} asks: ${text2}`].join("\n"));
         if (kind === "editor") return ui.editor(title2, prefill ?? "");
         if (options.length === 0) return ui.input(title2, "", { signal });
         const labels = options.map(sanitize);
@@ -7848,8 +8569,8 @@ var init_attachment = __esm({
         if (this.#isClosed) return;
         const unread = (this.#activity?.queued ?? []).map(({ message: message2 }) => this.#guidance.get(message2));
         this.#guidance.clear();
-        for (const text of unread.toReversed()) {
-          if (text) this.onGivenBack(text);
+        for (const text2 of unread.toReversed()) {
+          if (text2) this.onGivenBack(text2);
         }
         this.onChange();
       }
@@ -7864,13 +8585,19 @@ var init_attachment = __esm({
 async function showAgentOverlay(pi, core, ctx, profile, id) {
   const tui = screenOf(ctx);
   const { theme } = ctx.ui;
-  const input = new import_pi_tui12.Input();
+  const input = new import_pi_tui11.Input();
   const attachment = new Attachment(core, ctx, tui, id);
   await attachment.open(profile);
   attachment.onChange = () => tui.requestRender();
-  attachment.onGivenBack = (text) => input.setValue(`${text} ${input.getValue()}`.trim());
+  attachment.onGivenBack = (text2) => input.setValue(`${text2} ${input.getValue()}`.trim());
   let linesScrolledUp = 0;
   let failure = "";
+  let isExpanded = false;
+  const hints2 = [
+    ...keyHintFor("tui.input.submit", "guides"),
+    ...keyHintFor("tui.select.pageUp", "scrolls"),
+    ...keyHintFor("app.clear", "closes")
+  ];
   const page = {
     invalidate: () => attachment.chat.invalidate(),
     render(width) {
@@ -7878,7 +8605,7 @@ async function showAgentOverlay(pi, core, ctx, profile, id) {
         theme.fg("border", "\u2500".repeat(width)),
         ...attachment.statusLines(),
         ...input.render(width),
-        theme.fg("muted", failure || HINTS)
+        theme.fg("muted", failure || hints2.join(" \xB7 "))
       ];
       const lines = attachment.chat.render(width);
       const height = Math.max(1, tui.terminal.rows - footer.length);
@@ -7886,22 +8613,24 @@ async function showAgentOverlay(pi, core, ctx, profile, id) {
       const end = lines.length - linesScrolledUp;
       const shown = lines.slice(Math.max(0, end - height), end);
       const blank = Array(height - shown.length).fill("");
-      return [...shown, ...blank, ...footer.map((line) => (0, import_pi_tui12.truncateToWidth)(line, width))];
+      return [...shown, ...blank, ...footer.map((line) => (0, import_pi_tui11.truncateToWidth)(line, width))];
     },
     handleInput(data) {
       failure = "";
       if (attachment.handleKey(data)) return;
       const halfPage = Math.floor(tui.terminal.rows / 2);
-      if ((0, import_pi_tui12.matchesKey)(data, "escape") || (0, import_pi_tui12.matchesKey)(data, "ctrl+c")) overlay.close();
-      else if ((0, import_pi_tui12.matchesKey)(data, "pageUp")) linesScrolledUp += halfPage;
-      else if ((0, import_pi_tui12.matchesKey)(data, "pageDown")) linesScrolledUp -= halfPage;
+      if (isKeyFor(data, "tui.select.cancel") || isKeyFor(data, "app.clear")) overlay.close();
+      else if (isKeyFor(data, "tui.select.pageUp")) linesScrolledUp += halfPage;
+      else if (isKeyFor(data, "tui.select.pageDown")) linesScrolledUp -= halfPage;
+      else if (isKeyFor(data, "app.tools.expand"))
+        attachment.chat.setExpanded(isExpanded = !isExpanded);
       else failure = typeInto(input, data) ?? "";
     }
   };
-  input.onSubmit = (text) => {
+  input.onSubmit = (text2) => {
     input.setValue("");
-    attachment.guide(text).catch((error) => {
-      input.setValue(text);
+    attachment.guide(text2).catch((error) => {
+      input.setValue(text2);
       failure = sanitize(messageOf(error));
       tui.requestRender();
     });
@@ -7909,17 +8638,17 @@ async function showAgentOverlay(pi, core, ctx, profile, id) {
   const onClose = () => attachment.closeOnceAnswered();
   const overlay = showOverlay(pi, tui, page, { width: "100%", anchor: "top-left" }, onClose);
 }
-var import_pi_tui12, HINTS;
+var import_pi_tui11;
 var init_overlay2 = __esm({
   "plugins/pi/background-agents/overlay.ts"() {
     "use strict";
-    import_pi_tui12 = require("@earendil-works/pi-tui");
+    import_pi_tui11 = require("@earendil-works/pi-tui");
     init_errors();
+    init_keys3();
     init_text();
     init_overlay();
     init_typing();
     init_attachment();
-    HINTS = "enter guides \xB7 pgup pgdn scroll \xB7 ctrl+c closes";
   }
 });
 
@@ -7929,16 +8658,23 @@ __export(menu_exports, {
   showAgentsMenu: () => showAgentsMenu
 });
 async function showAgentsMenu(pi, core, ctx, profile) {
-  const active = await activeAgents(core.daemon, profile);
-  const all = [...active, ...await finishedAgents(core.daemon, profile)];
+  const open2 = await openMembers(core, profile);
+  const all = [...open2, ...await finishedAgents(core.daemon, profile)];
   if (all.length === 0) {
-    notify(ctx, "There are no background agents. The model starts them with its spawn tool.");
+    notify(
+      ctx,
+      "There are no windows or background agents. The model starts agents with its spawn tool."
+    );
     return;
   }
   const labels = all.map((agent) => agent.label);
-  const label = await ctx.ui.select("Background agents", labels);
+  const label = await ctx.ui.select("Background agents and windows", labels);
   const chosen = all.find((agent) => agent.label === label);
   if (!chosen) return;
+  if (chosen.isWindow) {
+    await actOnWindow(core, ctx, chosen);
+    return;
+  }
   const own = runningAgents(core).find(({ id }) => id === chosen.id);
   const action = own ? await ctx.ui.select(chosen.label, ["Open", "Stop"]) : "Open";
   if (!action) return;
@@ -7951,10 +8687,22 @@ async function showAgentsMenu(pi, core, ctx, profile) {
     notify(ctx, `Open it in a terminal with: pictl attach ${chosen.id}`);
   }
 }
+async function actOnWindow(core, ctx, { id, label, row }) {
+  const action = await ctx.ui.select(label, ["Jump to it", "Complete"]);
+  if (action === "Complete") {
+    notify(ctx, `The window ${id} is asked for its handoff.`);
+    const policy = { timeoutMs: 2 * HANDOFF_TIMEOUT_MS };
+    await core.daemon.request("profiles.complete", { target: id }, policy);
+  } else if (action) {
+    await jumpTo(core, row?.id ?? id);
+  }
+}
 var init_menu2 = __esm({
   "plugins/pi/background-agents/menu.ts"() {
     "use strict";
     init_notify();
+    init_multiplexer();
+    init_complete();
     init_list();
     init_overlay2();
     init_pool();
@@ -7978,13 +8726,13 @@ async function viewAgent(pi, core, ctx, { profile, agent }) {
   if (!isPlaced) pi.appendEntry(CHAT_ENTRY);
   attachment.onChange = () => ctx.ui.setWidget("pictl.agent", attachment.statusLines());
   attachment.onChange();
-  const toEditor = (text) => prependToEditor(ctx.ui, [text]);
+  const toEditor = (text2) => prependToEditor(ctx.ui, [text2]);
   attachment.onGivenBack = toEditor;
   const stopListening = ctx.ui.onTerminalInput((data) => ({ consume: attachment.handleKey(data) }));
-  pi.on("input", async ({ text }) => {
-    await attachment.guide(text).catch((error) => {
+  pi.on("input", async ({ text: text2 }) => {
+    await attachment.guide(text2).catch((error) => {
       notify(ctx, `Not sent: ${messageOf(error)}`, "warning");
-      toEditor(text);
+      toEditor(text2);
     });
     return { action: "handled" };
   });
@@ -8016,7 +8764,7 @@ function exitWith(ctx, error) {
   const code = isRpcError(error) ? EXIT_CODES[error.kind] : void 0;
   process.exit(code ?? 1);
 }
-var NO_PROFILE, EXIT_CODES, Profiles;
+var EXIT_CODES, Profiles;
 var init_profiles = __esm({
   "plugins/pi/profiles/profiles.ts"() {
     "use strict";
@@ -8031,14 +8779,15 @@ var init_profiles = __esm({
     init_paths();
     init_text();
     init_complete();
+    init_complete_on_request();
+    init_kept_for_cache();
     init_member();
     init_opening();
-    init_prompt_section();
+    init_picker2();
     init_role_status();
     init_role();
     init_task();
     init_tell();
-    NO_PROFILE = "(no profile)";
     EXIT_CODES = { not_found: 3, busy: 4 };
     Profiles = class {
       #pi;
@@ -8059,29 +8808,35 @@ var init_profiles = __esm({
           this.#destination = void 0;
         });
         pi.on("session_before_switch", async (_event, ctx) => {
-          const isLeaving = isMember(state.role) && this.#endsRole(picksByPlace(core).next);
+          const isLeaving = isMember(state.role) && this.#endsRole(unchosenPicks(core).next);
           const endsAgents = isLeaving || isWindow(state.role);
           return { cancel: endsAgents && !await this.#mayStopAgents(ctx) };
         });
         pi.on("session_before_fork", async (_event, ctx) => ({
           cancel: isWindow(state.role) && !await this.#mayStopAgents(ctx)
         }));
-        pi.on("input", async ({ text }, ctx) => {
+        completeOnRequest(core, names.commands, async (ctx) => {
+          const { role } = state;
+          await this.runCommand("complete", "", ctx);
+          return isWindow(role) && role.isCompleted;
+        });
+        pi.on("input", async ({ text: text2 }, ctx) => {
           await this.#openPassedProfile(ctx);
           if (state.role?.kind !== "refused") return { action: "continue" };
           const command = names.commands.typed("profile");
           notify(ctx, `Not answered: ${state.role.reason}. Choose with ${command}.`, "error");
-          if (ctx.mode === "tui") ctx.ui.setEditorText(text);
+          if (ctx.mode === "tui") ctx.ui.setEditorText(text2);
           return { action: "handled" };
         });
       }
       async start(reason, ctx) {
         if (this.#hasStarted) return;
         this.#hasStarted = true;
-        const pick2 = picksByPlace(this.#core).current;
+        const pick2 = unchosenPicks(this.#core).current;
         const isOtherConversation = reason === "new" || reason === "resume";
+        const before = this.#state.role;
         if (isOtherConversation && this.#endsRole(pick2)) await this.#leaveInAnyCase(ctx);
-        if (reason !== "reload") forgetHandoffsInPrompt(this.#core);
+        if (reason !== "reload") forgetKeptForCache(this.#core);
         const { role } = this.#state;
         if (isWindow(role) && reason !== "reload") {
           await this.#stopAgents();
@@ -8096,6 +8851,11 @@ var init_profiles = __esm({
           this.#state.isVisiting = reason !== "startup" && !this.#destination;
         }
         if (!this.#destination) await this.#takeUpRole(ctx);
+        if (pick2 === "extension" && isMember(before) && !this.#state.role) {
+          const remedy = `${this.#names.commands.typed("profile")} ${before.profile} goes back`;
+          const fact = `Another extension has changed the session, so this Pi has left its profile`;
+          notifyBelowConversation(ctx, `${fact}; ${remedy}.`, "warning");
+        }
       }
       /** Goes to the session that the role calls for, before Pi sends its opening prompts. */
       async goToDestination() {
@@ -8104,9 +8864,9 @@ var init_profiles = __esm({
         const { commands } = this.#names;
         await commands.runInside("profile", (ctx) => this.#changeSession(ctx, destination));
       }
-      async runCommand(name, text, ctx) {
+      async runCommand(name, text2, ctx) {
         if (name === "profile") {
-          await this.#changeProfile(ctx, text);
+          await this.#changeProfile(ctx, text2);
           return;
         }
         const { role } = this.#state;
@@ -8122,8 +8882,8 @@ var init_profiles = __esm({
         } else if (role.kind === "owner") {
           throw new Error("this is the profile's main conversation, not a window");
         } else if (name === "tell-main") {
-          if (!text) throw new Error(`say what: ${commands.typed(name)} MESSAGE`);
-          notify(ctx, await tell(this.#core, { profile, text }));
+          if (!text2) throw new Error(`say what: ${commands.typed(name)} MESSAGE`);
+          notify(ctx, await tell(this.#core, { profile, text: text2 }));
         } else if (isWindow(role) && this.#member) {
           const { checkNoAgentsRun: checkNoAgentsRun2 } = await Promise.resolve().then(() => (init_pool(), pool_exports));
           checkNoAgentsRun2(this.#core);
@@ -8172,9 +8932,9 @@ var init_profiles = __esm({
       async #open(ctx, request) {
         this.#forgetPassedProfile(ctx);
         try {
-          const { role, destination } = await openProfile(this.#core, ctx, request);
-          this.#state.role = role;
-          this.#destination = destination;
+          const opened = await openProfile(this.#core, ctx, request);
+          this.#state.role = opened?.role;
+          this.#destination = opened?.destination;
         } catch (error) {
           if (isHeadless(ctx)) exitWith(ctx, error);
           if (request.source === "session" && isKind(error, "not_found")) {
@@ -8229,7 +8989,7 @@ var init_profiles = __esm({
         }
         if (!ctx.isIdle()) throw new Error("wait until the run has ended, or interrupt it");
         const current = isMember(role) ? role.profile : void 0;
-        const profile = named || await this.#pickProfile(ctx);
+        const profile = named || await pickProfile(this.#core, ctx, { isNeeded: role?.kind === "refused" });
         if (!profile) return;
         this.#state.isVisiting = false;
         this.#forgetPassedProfile(ctx);
@@ -8246,19 +9006,6 @@ var init_profiles = __esm({
         }
         if (isWindow(this.#state.role)) adoptEarlierWork(this.#state.role.window, ctx);
         await this.#takeUpRole(ctx);
-      }
-      async #pickProfile(ctx) {
-        const all = await this.#core.daemon.request("profiles.list", {}, WAIT_FOR_DAEMON);
-        if (all.length === 0 && this.#state.role?.kind !== "refused") {
-          throw new Error("there are none; make one with: pictl profile create NAME");
-        }
-        const labels = all.map(({ name, owner }) => `${name} \xB7 ${this.#availability(owner)}`);
-        const chosen = await ctx.ui.select("Open a profile", [...labels, NO_PROFILE]);
-        return chosen && (all[labels.indexOf(chosen)]?.name ?? NO_PROFILE);
-      }
-      #availability(owner) {
-        if (!owner) return "free";
-        return owner === this.#core.id ? "yours" : "open elsewhere";
       }
       async #leave() {
         const { role } = this.#state;
@@ -8287,7 +9034,7 @@ var init_profiles = __esm({
         this.#member = void 0;
         this.#state.role = void 0;
         this.#state.isVisiting = false;
-        forgetHandoffsInPrompt(this.#core);
+        forgetKeptForCache(this.#core);
         this.#core.reporter.update({ profile: void 0 });
       }
     };
@@ -8380,7 +9127,7 @@ function spansFrom(days) {
   return days < SECOND_SPAN_DAYS ? [days, SECOND_SPAN_DAYS, ALL_DAYS] : [days, ALL_DAYS];
 }
 var DAY_MS, SECOND_SPAN_DAYS, ALL_DAYS, SEARCH_TIMEOUT_MS2, SessionList;
-var init_picker2 = __esm({
+var init_picker3 = __esm({
   "plugins/pi/sessions/picker.ts"() {
     "use strict";
     init_errors();
@@ -8444,8 +9191,8 @@ var init_picker2 = __esm({
         if (more) items.push({ text: "Load more", extend: () => this.#addPage() });
         const longerSpans = days === ALL_DAYS ? [] : this.#spans.slice(1);
         for (const span of longerSpans) {
-          const text = span === ALL_DAYS ? "Show all" : `Show ${span} days`;
-          items.push({ text, extend: () => this.#useSpan(span) });
+          const text2 = span === ALL_DAYS ? "Show all" : `Show ${span} days`;
+          items.push({ text: text2, extend: () => this.#useSpan(span) });
         }
         const empty = filter ? "No session matches." : "No saved sessions here.";
         return { items, filter, empty };
@@ -8484,7 +9231,7 @@ async function offerJump(core, ctx, { id }) {
 }
 async function leaveTakenSession(commands, core, ctx, holder) {
   const othersCommands = Promise.allSettled(startOf(ctx)?.commands ?? []);
-  const timeout = (0, import_promises11.setTimeout)(COMMANDS_TIMEOUT_MS, void 0, { ref: false });
+  const timeout = (0, import_promises13.setTimeout)(COMMANDS_TIMEOUT_MS, void 0, { ref: false });
   if (!await Promise.race([othersCommands, timeout])) return false;
   const request = { ...sessionDirsOf(ctx), current: sessionFileOf(ctx), choice: "latest" };
   const free = await core.daemon.request("sessions.pick", request, { timeoutMs: PICK_TIMEOUT_MS }).catch(swallow("sessions.pick"));
@@ -8507,11 +9254,11 @@ function printHeader({ sessionManager }) {
   printToStdout(`${JSON.stringify(sessionManager.getHeader())}
 `);
 }
-var import_promises11, PICK_TIMEOUT_MS, COMMANDS_TIMEOUT_MS;
+var import_promises13, PICK_TIMEOUT_MS, COMMANDS_TIMEOUT_MS;
 var init_taken = __esm({
   "plugins/pi/sessions/taken.ts"() {
     "use strict";
-    import_promises11 = require("node:timers/promises");
+    import_promises13 = require("node:timers/promises");
     init_in_pi();
     init_error_log();
     init_errors();
@@ -8531,12 +9278,12 @@ var commands_exports = {};
 __export(commands_exports, {
   runCommand: () => runCommand
 });
-async function runCommand(name, text, invocation) {
+async function runCommand(name, text2, invocation) {
   await invocation.core.daemon.request("hello", {}, WAIT_FOR_DAEMON);
   if (name === "rds") await deleteTrees(invocation);
   else if (name !== "rs") await resumeChoice(invocation, CHOICES[name]);
-  else if (/^set(\s|$)/.test(text)) await setPaging(invocation, text);
-  else await browse(invocation, text);
+  else if (/^set(\s|$)/.test(text2)) await setPaging(invocation, text2);
+  else await browse(invocation, text2);
 }
 async function resumeChoice(invocation, choice) {
   const request = {
@@ -8550,7 +9297,7 @@ async function resumeChoice(invocation, choice) {
     WAIT_FOR_FILES
   );
   const pick2 = choice === "older" || choice === "newer" ? "step" : "latest";
-  await pickByPlace(
+  await pickUnchosen(
     invocation.core,
     pick2,
     () => resume(invocation, session, `Resumed (${position}/${total})`)
@@ -8572,9 +9319,9 @@ async function resume({ core, ctx }, session, verb) {
   });
   if (cancelled) await core.daemon.request("sessions.release", {});
 }
-async function setPaging({ core, ctx, typed }, text) {
-  const [, key, value] = /^set\s+(page|days)\s+([+-]?\d+)$/.exec(text) ?? [];
-  if (!key && text !== "set") {
+async function setPaging({ core, ctx, typed }, text2) {
+  const [, key, value] = /^set\s+(page|days)\s+([+-]?\d+)$/.exec(text2) ?? [];
+  if (!key && text2 !== "set") {
     throw new Error(`use ${typed} set page N (1 to 50) or ${typed} set days N (0 to 30)`);
   }
   const change = key && { [key]: Math.max(-1, Math.min(Number(value), 1e3)) };
@@ -8616,7 +9363,7 @@ var init_commands2 = __esm({
     init_paths();
     init_text();
     init_claims();
-    init_picker2();
+    init_picker3();
     init_picks();
     init_rows2();
     init_taken();
@@ -8880,15 +9627,15 @@ var Connection = class {
     this.#channel.close();
   }
   async #readUntilClosed() {
-    await this.#channel.read((text) => this.#onText(text)).catch(swallow("connection"));
+    await this.#channel.read((text2) => this.#onText(text2)).catch(swallow("connection"));
     this.close();
     const error = new RpcError("disconnected", "lost the connection to the pictl daemon");
     for (const pending of this.#pending.values()) pending.reject(error);
     this.#closed.emit();
   }
-  #onText(text) {
+  #onText(text2) {
     try {
-      for (const line of this.#lines.push(text)) this.#receive(JSON.parse(line));
+      for (const line of this.#lines.push(text2)) this.#receive(JSON.parse(line));
     } catch {
       swallow("connection")(outsideError("bad_line", "the daemon's line cannot be read"));
       this.close();
@@ -9038,12 +9785,12 @@ var Daemon = class extends Handlers {
     this.#connected.clear();
     this.#disconnected.clear();
   }
-  async #keepTrying(policy, once3) {
+  async #keepTrying(policy, once4) {
     const deadline = this.#host.now() + (policy.timeoutMs ?? DEFAULT_TIMEOUT_MS);
     let failure;
     for (; ; ) {
       try {
-        return await once3(deadline);
+        return await once4(deadline);
       } catch (error) {
         if (failure === void 0 || !isKind(error, "unavailable")) failure = error;
       }
@@ -9901,8 +10648,8 @@ function statusDialog(dialog) {
 }
 function summaryOf({ kind, title: title2, message: message2, component }) {
   const ownText = [title2, message2].filter(Boolean).join("\n");
-  const text = ownText || component && attempt("dialog", () => headingOf(component)) || "";
-  const [first = "A dialog is open", ...rest] = stripEscapes(text).split("\n").filter((line) => line.trim());
+  const text2 = ownText || component && attempt("dialog", () => headingOf(component)) || "";
+  const [first = "A dialog is open", ...rest] = stripEscapes(text2).split("\n").filter((line) => line.trim());
   if (kind === "trust" || rest.length === 0) return first;
   return `${first.trim().replace(/[\p{L}\p{N}]$/u, "$&:")} ${rest.join(" ")}`;
 }
@@ -10020,10 +10767,10 @@ function registerLaunch(pi, core, link) {
   async function queueHeldPrompt() {
     if (state.heldPrompt === void 0 || !isReady()) return;
     const { handlers } = await link();
-    const text = state.heldPrompt;
-    if (text === void 0 || !isReady()) return;
+    const text2 = state.heldPrompt;
+    if (text2 === void 0 || !isReady()) return;
     hold(void 0);
-    const receipt = await handlers.send({ text, steer: false, expires_at: Infinity });
+    const receipt = await handlers.send({ text: text2, steer: false, expires_at: Infinity });
     state.message = receipt.message;
   }
   function queueSoon() {
@@ -10188,6 +10935,11 @@ var Commands = class {
   typed(name) {
     return `/${this.#commands.get(name)?.registeredAs ?? name}`;
   }
+  /** Whether `typed` begins with one of our commands. */
+  isOurs(typed = "") {
+    const [word] = typed.split(/\s/, 1);
+    return [...this.#commands.keys()].some((name) => this.typed(name) === word);
+  }
   /**
    * Runs `work` inside one of our commands. Await this in `resources_discover`, and Pi holds its
    * opening prompts back until the session has changed.
@@ -10210,16 +10962,16 @@ var Commands = class {
     const options = {
       name,
       description: command.description,
-      handler: (text, ctx) => this.#run(command, text, ctx)
+      handler: (text2, ctx) => this.#run(command, text2, ctx)
     };
     this.#pi.registerCommand(key, options);
     command.registeredAs = name;
     if (name === command.name) this.#freeBefore.add(name);
   }
-  async #run(command, text, ctx) {
-    const deferred = this.#deferredByTicket.get(text);
+  async #run(command, text2, ctx) {
+    const deferred = this.#deferredByTicket.get(text2);
     if (deferred) {
-      this.#deferredByTicket.delete(text);
+      this.#deferredByTicket.delete(text2);
       await deferred(ctx);
       return;
     }
@@ -10227,11 +10979,11 @@ var Commands = class {
     this.chooseNames();
     if (this.typed(command.name) !== typed) {
       const options = { expandPromptTemplates: true, deliverAs: "followUp" };
-      this.#pi.sendUserMessage(`${typed} ${text}`.trim(), options);
+      this.#pi.sendUserMessage(`${typed} ${text2}`.trim(), options);
       return;
     }
     try {
-      await command.set.run(command.name, text.trim(), ctx);
+      await command.set.run(command.name, text2.trim(), ctx);
     } catch (error) {
       notify(ctx, `${typed}: ${messageOf(error)}`, command.set.failureLevel);
     }
@@ -10267,6 +11019,7 @@ init_agent_sessions();
 init_misfits();
 
 // plugins/pi/profiles/register.ts
+init_drawing();
 init_profiles();
 init_role();
 var FLAGS = {
@@ -10278,7 +11031,7 @@ var COMMANDS2 = {
   profile: "Open a pictl profile",
   complete: "End this window, with a handoff to its profile's main agent",
   "tell-main": "Send a message to the profile's main agent",
-  agents: "List, open or stop the profile's background agents"
+  agents: "List the profile's background agents and windows, and act on one"
 };
 function registerProfiles(pi, core, names) {
   const state = core.keep("profiles", () => ({}));
@@ -10287,12 +11040,13 @@ function registerProfiles(pi, core, names) {
     loaded ??= Promise.resolve().then(() => (init_profiles(), profiles_exports)).then(({ Profiles: Profiles3 }) => new Profiles3(pi, core, names, state));
     return loaded;
   };
+  registerDrawing(pi);
   for (const [name, description] of Object.entries(FLAGS)) {
     pi.registerFlag(name, { description, type: "string" });
   }
   names.commands.add({
     descriptions: COMMANDS2,
-    run: async (name, text, ctx) => (await profiles()).runCommand(name, text, ctx),
+    run: async (name, text2, ctx) => (await profiles()).runCommand(name, text2, ctx),
     failureLevel: "error"
   });
   pi.on("session_start", async ({ reason }, ctx) => {
@@ -10353,7 +11107,7 @@ function withoutRepeats(options) {
 }
 
 // plugins/pi/restore/reach.ts
-var import_pi_coding_agent5 = require("@earendil-works/pi-coding-agent");
+var import_pi_coding_agent6 = require("@earendil-works/pi-coding-agent");
 init_host();
 init_error_log();
 init_host2();
@@ -10383,7 +11137,7 @@ async function modelChoices({ model, modelRegistry }) {
   };
 }
 async function accountOf(registry, model) {
-  const login = (0, import_pi_coding_agent5.readStoredCredential)(model.provider);
+  const login = (0, import_pi_coding_agent6.readStoredCredential)(model.provider);
   if (registry.isUsingOAuth(model)) {
     return JSON.stringify([login?.accountId, login?.email, login?.enterpriseUrl]);
   }
@@ -10471,8 +11225,8 @@ init_user_files();
 
 // plugins/pi/restore/entry-file.ts
 var import_node_crypto2 = require("node:crypto");
-var import_node_fs11 = require("node:fs");
-var import_promises10 = require("node:fs/promises");
+var import_node_fs12 = require("node:fs");
+var import_promises12 = require("node:fs/promises");
 var import_node_path15 = require("node:path");
 var import_node_util4 = require("node:util");
 init_error_log();
@@ -10487,11 +11241,11 @@ async function writeEntry(home, last, entry, { hasWorked }) {
   if (!isOwn && (!hasWorked || isStillOpen(home.live, stored))) {
     return removeEntry(last, entry.instance);
   }
-  const text = `${JSON.stringify({ ...entry, saved_at: Date.now() })}
+  const text2 = `${JSON.stringify({ ...entry, saved_at: Date.now() })}
 `;
   try {
     await keepIfUnreadable(path);
-    await replaceFile(path, text);
+    await replaceFile(path, text2);
   } catch (error) {
     swallow("restore entry")(error);
     return;
@@ -10506,17 +11260,17 @@ async function removeEntry(last, instance) {
   last.entry = void 0;
   if (!path || !isWrittenBy(path, instance)) return;
   attempt("restore entry", () => {
-    (0, import_node_fs11.rmSync)(path);
-    (0, import_node_fs11.rmSync)(path.replace(/\.json$/, ".note"), { force: true });
+    (0, import_node_fs12.rmSync)(path);
+    (0, import_node_fs12.rmSync)(path.replace(/\.json$/, ".note"), { force: true });
   });
   await syncFolder((0, import_node_path15.dirname)(path)).catch(swallow("restore entry"));
 }
 async function keepIfUnreadable(path) {
   const entry = readJson(path);
-  if (entry?.v !== 1 && (0, import_node_fs11.existsSync)(path)) await (0, import_promises10.copyFile)(path, `${path}.unreadable`);
+  if (entry?.v !== 1 && (0, import_node_fs12.existsSync)(path)) await (0, import_promises12.copyFile)(path, `${path}.unreadable`);
 }
 function isStillOpen(live, { instance, session_file }) {
-  const name = (0, import_node_fs11.readdirSync)(live).find((name2) => name2.endsWith(`-${instance}.json`));
+  const name = (0, import_node_fs12.readdirSync)(live).find((name2) => name2.endsWith(`-${instance}.json`));
   const record = name && readJson((0, import_node_path15.join)(live, name));
   return Boolean(record && record.session_file === session_file);
 }
@@ -10648,6 +11402,7 @@ function registerRestore(pi, core) {
 init_policies();
 init_error_log();
 init_command_line();
+init_agent_sessions();
 init_paths();
 init_user_files();
 init_claims();
@@ -10683,15 +11438,18 @@ function registerSessions(pi, core, { commands }) {
   const shared = core.keep("sessions.shared", () => ({}));
   commands.add({
     descriptions: COMMANDS3,
-    async run(name, text, ctx) {
+    async run(name, text2, ctx) {
       const { runCommand: runCommand2 } = await Promise.resolve().then(() => (init_commands2(), commands_exports));
-      await runCommand2(name, text, { pi, core, ctx, typed: commands.typed(name) });
+      await runCommand2(name, text2, { pi, core, ctx, typed: commands.typed(name) });
     },
     failureLevel: "warning"
   });
   storeFirstRequest(pi);
+  aroundSessionChange(
+    (change, command) => commands.isOurs(command) ? change() : pickUnchosen(core, "extension", change)
+  );
   pi.on("session_start", async ({ reason }, ctx) => {
-    const picks = picksByPlace(core);
+    const picks = unchosenPicks(core);
     if (reason === "reload") return;
     picks.current = picks.next;
     shared.holder = void 0;

@@ -4,10 +4,16 @@ import type { ExtensionAPI, SlashCommandInfo } from "@earendil-works/pi-coding-a
 import { RpcError } from "../../runtime/errors.ts";
 import { sizeOf } from "../user-files/index.ts";
 
-/** Pi does not export these. They only choose the words of a refusal. */
+/** Pi does not export these. They only decide what is refused, and in which words. */
 const BUILT_IN =
   "bug changelog clone compact copy export fork hotkeys import login logout model name new quit " +
   "reload resume scoped-models session settings share thinking tree trust";
+
+/** Whether Pi itself or an extension has the name. A skill, a template and any other text go to the model. */
+export function isCommandOfPi(pi: ExtensionAPI, name: string): boolean {
+  const command = pi.getCommands().find((known) => known.name === name);
+  return command ? command.source === "extension" : BUILT_IN.split(" ").includes(name);
+}
 
 /** Refuses a command that Pi would not run. */
 export async function findCommand(pi: ExtensionAPI, name: string): Promise<SlashCommandInfo> {

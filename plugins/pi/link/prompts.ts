@@ -24,7 +24,7 @@ import { prependToEditor, printAtExit } from "../api/notify.ts";
 import { runExtensionCommand } from "../private/run-command.ts";
 import { count } from "../text.ts";
 import { isSharedAnswer } from "./answers.ts";
-import { findCommand } from "./commands.ts";
+import { findCommand, isCommandOfPi } from "./commands.ts";
 import { betweenSessions } from "./pending.ts";
 
 /** Pi says nothing when it drops a prompt, so one that starts no run for this long is given up. */
@@ -92,6 +92,10 @@ export class PiPrompts extends Prompts {
     await findCommand(this.#pi, name);
   }
 
+  override isPrompt(name: string): boolean {
+    return !isCommandOfPi(this.#pi, name);
+  }
+
   /** Pi's Esc moves its own queue to the editor too. */
   protected moveToEditor(texts: string[]): void {
     const ui = this.#live.ctx?.ui ?? this.#ui;
@@ -128,7 +132,8 @@ export class PiPrompts extends Prompts {
 
   #handOver(sent: SentPrompt, deliverAs: "steer" | "followUp"): void {
     sent.handedAt = performance.now();
-    this.#pi.sendUserMessage(sent.text, { deliverAs });
+    const expansion = sent.expands && { expandPromptTemplates: true };
+    this.#pi.sendUserMessage(sent.text, { deliverAs, ...expansion });
   }
 
   async #runCommand(sent: SentPrompt, ctx: ExtensionContext): Promise<void> {
@@ -166,7 +171,10 @@ export class PiPrompts extends Prompts {
     this.#beingHandedOver.disable();
     // A slow extension may have held it for so long that it was given up.
     const late = own?.delivery === "unconfirmed" ? own : undefined;
-    const sent = late ?? this.handed().find((sent) => sent === own || text.includes(sent.text));
+    const handed = this.handed();
+    const isIt = (sent: SentPrompt) => sent === own || text.includes(sent.text);
+    // Nothing of what was typed need be left in a template, but Pi keeps the order.
+    const sent = late ?? handed.find(isIt) ?? handed.find(({ expands }) => expands);
     if (sent) this.mark([sent], "delivered");
   }
 

@@ -1,7 +1,7 @@
 // Every conversation in this process is an `AgentSession`: Pi's own, and those of agents that other
 // extensions run. Pi has no event for the latter, which often load no extension, and none for what
-// was typed before a command expanded it, or for the end of a start. So the class's public methods
-// are wrapped to tell us.
+// was typed before a command expanded it, for the end of a start, or for who changes the session. So
+// the class's public methods are wrapped to tell us.
 
 import { AsyncLocalStorage } from "node:async_hooks";
 import { join } from "node:path";
@@ -24,7 +24,11 @@ interface Watch {
   command: AsyncLocalStorage<{ session: AgentSession; text: string; source?: string }>;
   onChange?: () => void;
   starts?: WeakMap<AgentSession, Start>;
+  aroundChange?: AroundChange;
 }
+
+/** Runs `change`, by which an extension goes to another session. `command` is the text that set it to work, if that is known. */
+type AroundChange = <T>(change: () => Promise<T>, command: string | undefined) => Promise<T>;
 
 /** A session's start, while Pi gives out its events. Pi sends no opening prompt until it has ended. */
 export interface Start {
@@ -35,6 +39,7 @@ export interface Start {
   readonly ended: Promise<void>;
 }
 
+type Bindings = Parameters<AgentSession["bindExtensions"]>[0];
 type Method = (this: AgentSession, ...args: unknown[]) => unknown;
 
 const WATCH = Symbol.for("pictl.agent-sessions");
@@ -68,7 +73,10 @@ export function watchAgentSessions(sessionClass = AgentSession): void {
     watch().starts?.get(session)?.commands.push(running);
     return running;
   });
-  wrap(sessionClass, "bindExtensions", watchStart);
+  wrap(sessionClass, "bindExtensions", (session, call, [bindings]) => {
+    attempt("agent sessions", () => watchChanges(bindings as Bindings));
+    return watchStart(session, call);
+  });
   wrap(sessionClass, "dispose", (session, call) => {
     attempt("agent sessions", () => forget(session));
     return call();
@@ -112,6 +120,11 @@ export function onAgentSessionChange(listener: () => void): void {
   watch().onChange = listener;
 }
 
+/** Sets the one function that runs each change of session by an extension. Pi's own `/new` and `/resume` are none. */
+export function aroundSessionChange(around: AroundChange): void {
+  watch().aroundChange = around;
+}
+
 /** As a run starts: the skill, template or command that was typed to start it. */
 export function typedCommand({ sessionManager }: ExtensionContext): string | undefined {
   const command = watch().command.getStore();
@@ -146,6 +159,21 @@ function wrap(
     return around(this, () => original.apply(this, args), args);
   };
   replace("AgentSession", methods, { [name]: wrapper });
+}
+
+function watchChanges({ commandContextActions: actions }: Bindings): void {
+  if (!actions) return;
+  const around =
+    <Args extends unknown[], T>(change: (...args: Args) => Promise<T>) =>
+    (...args: Args) => {
+      const { aroundChange, command } = watch();
+      return aroundChange?.(() => change(...args), command.getStore()?.text) ?? change(...args);
+    };
+  const { newSession, switchSession } = actions;
+  replace("AgentSession", actions, {
+    newSession: around(newSession),
+    switchSession: around(switchSession),
+  });
 }
 
 async function watchStart(session: AgentSession, bindExtensions: () => unknown): Promise<void> {

@@ -6,7 +6,8 @@
 /** The part's name, and what is lost without it. */
 const LOSSES = {
   AgentSession: "other extensions' agents, typed commands and the end of a start go unseen",
-  "session.agent": "sessions get no label, and handoffs no transcript",
+  "session.agent":
+    "sessions get no label, handoffs no transcript, and windows no main conversation",
   "session.extensionRunner":
     "a question may show the wrong command, and pictl calls no model itself",
   "session.resourceLoader": "every other extension counts as a privacy filter",

@@ -1,8 +1,9 @@
-// Tells what a provider is really sent, after every extension's filters.
+// Tells what a provider is really sent, after every extension's filters, and adds to it before them.
 //
 // No event of Pi's shows that, because an extension that is loaded later changes what ours has seen.
-// So two public hooks of the session's agent are wrapped, which run around all such handlers.
+// So public hooks of the session's agent are wrapped, which run around all such handlers.
 
+import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { Api, Message, Model } from "@earendil-works/pi-ai";
 import type { Extension, ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { attempt } from "../../runtime/error-log.ts";
@@ -31,6 +32,42 @@ export function onProviderRequest(
   const listeners = listenersByLoad.get(pi) ?? watchRequests(pi, ctx);
   listenersByLoad.set(pi, listeners);
   return listeners.add(listener);
+}
+
+/**
+ * Lets `add` put messages into each request, which every filter then sees. This must be done between
+ * runs. Returns a function that ends it.
+ */
+export function addToRequests(
+  ctx: ExtensionContext,
+  add: (messages: AgentMessage[], model: Model<Api>) => Promise<AgentMessage[]>,
+): () => void {
+  const agent = agentSessionOf(ctx)?.agent;
+  const fitsAgent = hasMethods("session.agent", agent, "prepareRequest", "transformContext");
+  if (!fitsAgent || !agent) return () => undefined;
+  const { prepareRequest, transformContext } = agent;
+  /** The model of the present request. The selected one may be virtual, or have just been changed. */
+  let model: Model<Api> | undefined;
+  let isAdding = true;
+
+  const hooks: Pick<typeof agent, "prepareRequest" | "transformContext"> = {
+    async prepareRequest(request, signal) {
+      const update = await prepareRequest?.(request, signal);
+      model = update?.model ?? request.model;
+      return update ?? undefined;
+    },
+    async transformContext(conversation, signal) {
+      const messages = isAdding && model ? await add(conversation, model) : conversation;
+      return (await transformContext?.(messages, signal)) ?? messages;
+    },
+  };
+  replace("session.agent", agent, hooks);
+  return () => {
+    isAdding = false;
+    if (agent.prepareRequest === hooks.prepareRequest) agent.prepareRequest = prepareRequest;
+    if (agent.transformContext === hooks.transformContext)
+      agent.transformContext = transformContext;
+  };
 }
 
 /** Whether another extension handles one of the events, and so may be a privacy filter. */

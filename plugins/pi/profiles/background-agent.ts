@@ -4,6 +4,7 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 import { swallow } from "../../runtime/error-log.ts";
 import { RpcError } from "../../runtime/errors.ts";
 import { lastAnswerIn } from "../api/messages.ts";
+import { stateOfWork } from "../background-agents/work.ts";
 import type { Core } from "../core.ts";
 import { queuedPrompts } from "../link/pending.ts";
 import type { Member } from "./member.ts";
@@ -37,6 +38,8 @@ export function reportWhenDone(
     const answer = lastAnswerIn(ctx.sessionManager.getBranch());
     if (answers.length > 0) {
       const failure = answer?.outcome === "error" ? `I failed: ${answer.error ?? "no reply"}` : "";
+      const { work } = role.window;
+      if (work) work.state = await stateOfWork(core, work);
       await member.handOff(role, resultOf([...answers, failure]));
     } else {
       // Its handoff would not say why.

@@ -5,12 +5,12 @@ import type {
   ExtensionCommandContext,
   ExtensionContext,
 } from "@earendil-works/pi-coding-agent";
-import { matchesKey } from "@earendil-works/pi-tui";
 import { attempt } from "../../runtime/error-log.ts";
 import { messageOf } from "../../runtime/errors.ts";
 import { CUT_OFF } from "../../runtime/text/shorten.ts";
+import { isKeyFor, keyHintFor } from "../api/keys.ts";
 import { chatMessagesIn, entryToChatMessage } from "../api/messages.ts";
-import { notify } from "../api/notify.ts";
+import { notify, printAtExit } from "../api/notify.ts";
 import { sessionFileOf } from "../storage/paths.ts";
 import type { Member } from "./member.ts";
 import { answerOf } from "./result.ts";
@@ -43,11 +43,12 @@ export async function complete(
   member.setClosing(true);
   const cancel = new AbortController();
   const stopShowing = showClosing(pi, ctx, cancel);
+  let text: string | undefined;
   try {
     if (!ctx.isIdle()) ctx.abort();
     await ctx.waitForIdle();
     adoptEarlierWork(role.window, ctx);
-    const text = role.window.task ? await runHandoffTurn(pi, ctx, cancel) : undefined;
+    text = role.window.task ? await runHandoffTurn(pi, ctx, cancel) : undefined;
     cancel.signal.throwIfAborted();
     await ctx.waitForIdle();
     await handOffUnlessPrompted(pi, cancel, () => member.handOff(role, text, cancel.signal));
@@ -58,10 +59,13 @@ export async function complete(
   } finally {
     stopShowing();
   }
+  const remark = remarkOn(member, role, text);
   if (ctx.mode === "tui") {
+    if (remark) process.once("exit", () => printAtExit(`pictl: ${remark}\n`));
     ctx.shutdown();
     return;
   }
+  if (remark) notify(ctx, remark, "warning");
   member.setClosing(false);
   // The next window starts on a branch that has none of this one, where no compaction can find it either.
   const first = ctx.sessionManager
@@ -91,11 +95,22 @@ export async function completeHeadless(
   });
 }
 
-/** Says that the window is closing, and lets Esc cancel that. Returns a function that undoes both. */
+/** What is not as the person expects of a handoff that has been taken. */
+function remarkOn({ profileHasOwner }: Member, { window }: WindowRole, text?: string): string {
+  const remarks = [
+    !text?.trim() &&
+      "This window's model wrote no handoff. One is written from its transcript, or else a fallback stands.",
+    !profileHasOwner && "The handoff waits for the profile's next owner.",
+  ];
+  return window.task ? remarks.filter(Boolean).join(" ") : "";
+}
+
+/** Says that the window is closing, and lets Pi's key for interrupting cancel that. Returns a function that undoes both. */
 function showClosing(pi: ExtensionAPI, ctx: ExtensionContext, cancel: AbortController): () => void {
-  ctx.ui.setWidget(CLOSING_WIDGET, ["Writing this window's handoff · Esc cancels"]);
+  const words = ["Writing this window's handoff", ...keyHintFor("app.interrupt", "cancels")];
+  ctx.ui.setWidget(CLOSING_WIDGET, [words.join(" · ")]);
   const offKeys = ctx.ui.onTerminalInput((data) => {
-    if (matchesKey(data, "escape")) cancel.abort();
+    if (isKeyFor(data, "app.interrupt")) cancel.abort();
     return undefined;
   });
   const offShutdown = pi.on("session_shutdown", () => cancel.abort(SESSION_ENDED));

@@ -10,13 +10,10 @@ import type {
   TurnEndEvent,
   TurnEndEventResult,
 } from "@earendil-works/pi-coding-agent";
-import { Text } from "@earendil-works/pi-tui";
 import type { Mail } from "../../runtime/protocol.d.ts";
-import { textOf } from "../api/messages.ts";
-import { sanitizeLines } from "../text.ts";
+import { MAIL_ENTRY } from "./drawing.ts";
 import { isHeadless } from "./role.ts";
 
-const MAIL_ENTRY = "pictl-mail";
 /** Twice what the daemon may have pending. */
 const MAX_REPORTED_IDS = 2000;
 const RETRY_INTERVAL_MS = 200;
@@ -47,11 +44,6 @@ export class Inbox {
     this.#pi = pi;
     this.#ctx = ctx;
     this.#onAppended = onAppended;
-    // The model gets the text as it is, and the terminal only prints it.
-    pi.registerMessageRenderer(MAIL_ENTRY, ({ content }, _options, theme) => {
-      const tint = (line: string) => theme.bg("customMessageBg", line);
-      return new Text(theme.fg("customMessageText", sanitizeLines(textOf(content))), 1, 1, tint);
-    });
     // A headless Pi exits when its own runs have ended.
     this.awaitsRun = isHeadless(ctx);
     pi.on("agent_start", () => {

@@ -1,21 +1,27 @@
 // One session's life in a profile: it stays in step with the daemon, and shows its role.
 
+import { setTimeout as delay } from "node:timers/promises";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { watchExitSignals } from "../../node/exit-signals.ts";
 import type { RequestPolicy } from "../../runtime/daemon/daemon.ts";
 import { REPEAT_UNTIL_ANSWERED } from "../../runtime/daemon/policies.ts";
 import { inBackground, swallow } from "../../runtime/error-log.ts";
 import { isKind, isRpcError, messageOf } from "../../runtime/errors.ts";
-import type { ListedHandoff, Mail } from "../../runtime/protocol.d.ts";
+import type { ListedHandoff, Mail, MainAccess } from "../../runtime/protocol.d.ts";
 import { withoutMiddle } from "../../runtime/text/shorten.ts";
 import { notify } from "../api/notify.ts";
 import type { Tools } from "../api/tools.ts";
 import { reportState } from "../background-agents/state.ts";
+import { stateOfWork } from "../background-agents/work.ts";
 import type { Core } from "../core.ts";
 import { closingState, pendingWork } from "../link/pending.ts";
 import { completeHeadless } from "./complete.ts";
 import { Inbox } from "./inbox.ts";
-import { forgetHandoffsInPrompt, handoffsInPrompt, tellOfProfile } from "./prompt-section.ts";
+import { forgetKeptForCache, keptForCache } from "./kept-for-cache.ts";
+import { MainConversation } from "./main/conversation.ts";
+import { registerMainTools } from "./main/tools.ts";
+import { addViewOfMain } from "./main/view.ts";
+import { tellOfProfile } from "./prompt-section.ts";
 import { printEarlierAnswers } from "./result.ts";
 import { membershipOf, ROLE_STATUS, statusForHost, statusForPerson } from "./role-status.ts";
 import {
@@ -42,6 +48,7 @@ const MAX_HANDOFF_LENGTH = 300_000;
 /** Pi's start waits for the first sync, so that the role is shown with its answer. */
 const FIRST_SYNC_TIMEOUT_MS = 2000;
 const FIRST_SYNC_TIMEOUT_WITHOUT_DAEMON_MS = 500;
+const FRESH_SYNC_TIMEOUT_MS = 200;
 
 export class Member {
   readonly inbox: Inbox;
@@ -56,6 +63,7 @@ export class Member {
   #profileHasOwner = false;
   /** The latest handoffs, in words for the system prompt. */
   #recentHandoffs = "";
+  #mainAccess?: MainAccess;
   /** The window that the daemon last took note of. */
   #syncedWindow?: string;
   #shownStatus?: string;
@@ -76,6 +84,10 @@ export class Member {
     this.#role = role;
     this.inbox = new Inbox(pi, ctx, () => this.#syncSoon());
     this.inbox.hasUnbegunTask = () => pendingWork(pi, core, ctx) === "task";
+  }
+
+  get profileHasOwner(): boolean {
+    return this.#profileHasOwner;
   }
 
   async start(): Promise<void> {
@@ -158,14 +170,12 @@ export class Member {
     this.#pi.on("before_agent_start", async (event, ctx) => {
       if (this.#stopped.signal.aborted) return undefined;
       if (isWindow(role) && role.isCompleted) await this.#reopen(role);
-      const handoffs = handoffsInPrompt(this.#core, this.#recentHandoffs);
+      const handoffs = (keptForCache(this.#core).handoffs ??= this.#recentHandoffs);
       return tellOfProfile(event, ctx, { role, tools: this.#tools }, handoffs);
     });
-    if (isWindow(role)) {
-      recordTasks(this.#pi, this.#ctx, role, () => this.#syncSoon());
-      noteWhatIsSent(this.#pi, this.#ctx, role, this.#stopped.signal);
-    }
-    this.#pi.on("session_compact", () => forgetHandoffsInPrompt(this.#core));
+    if (isWindow(role)) recordTasks(this.#pi, this.#ctx, role, () => this.#syncSoon());
+    noteWhatIsSent(this.#pi, this.#ctx, role, this.#stopped.signal);
+    this.#pi.on("session_compact", () => forgetKeptForCache(this.#core));
     if (this.#ctx.mode === "print") printEarlierAnswers(this.#pi, () => !this.inbox.isPaused);
     const wasInterrupted = watchExitSignals(this.#core);
     this.#pi.on("session_shutdown", async ({ reason }, ctx) => {
@@ -180,7 +190,16 @@ export class Member {
   async #registerAbilities(): Promise<void> {
     const role = this.#role;
     registerTools(this.#tools, this.#core, role);
-    if (isWindow(role)) registerTellParent(this.#tools, this.#core, this, role);
+    const main = new MainConversation(this.#core, role, () => this.#freshMainAccess());
+    if (isWindow(role)) {
+      registerTellParent(this.#tools, this.#core, this, role);
+      registerMainTools(this.#tools, main);
+      addViewOfMain(this.#core, this.#ctx, {
+        main,
+        tools: this.#tools,
+        stopped: this.#stopped.signal,
+      });
+    }
     if (role.kind === "agent") {
       const { reportWhenDone } = await import("./background-agent.ts");
       reportWhenDone(this.#pi, this.#core, this, role);
@@ -188,8 +207,16 @@ export class Member {
     } else if (!isHeadless(this.#ctx)) {
       // A headless run would end before any agent of its own had reported.
       const { registerAgents } = await import("../background-agents/register.ts");
-      registerAgents(this.#pi, this.#core, this.#tools, this.#ctx, role);
+      registerAgents(this.#pi, this.#core, this.#tools, this.#ctx, role, main);
     }
+  }
+
+  /** Nothing tells of a changed setting, so the daemon is asked. What it last said will do if it is slow. */
+  async #freshMainAccess(): Promise<MainAccess | undefined> {
+    const timeoutMs = this.#mainAccess ? FRESH_SYNC_TIMEOUT_MS : FIRST_SYNC_TIMEOUT_MS;
+    const synced = this.#core.daemon.connected && this.#sync({}).catch(() => undefined);
+    await Promise.race([synced, delay(timeoutMs, undefined, { ref: false })]);
+    return this.#mainAccess;
   }
 
   /** Lets the session find its profile again when it is resumed. */
@@ -210,7 +237,7 @@ export class Member {
 
   async #reopen(role: WindowRole): Promise<void> {
     await this.#startNextWindow(role);
-    forgetHandoffsInPrompt(this.#core);
+    forgetKeptForCache(this.#core);
     this.setClosing(false);
   }
 
@@ -267,6 +294,8 @@ export class Member {
 
     this.#syncedWindow = request.window?.id;
     this.#recentHandoffs = answer.view;
+    this.#mainAccess = answer.main;
+    if (isWindow(this.#role)) this.#role.holdsProfile = answer.owner;
     this.#profileHasOwner = answer.connected;
     this.#wakesLater = answer.wakes_later ?? false;
     this.#shownFailure = undefined;
@@ -295,22 +324,22 @@ export class Member {
   }
 
   /** Has the handoff of a window that ended without one written from its transcript. */
-  async #writeHandoff({ id, transcript }: ListedHandoff): Promise<void> {
+  async #writeHandoff({ id, transcript, work }: ListedHandoff): Promise<void> {
     if (this.#isSummarising) return;
     this.#isSummarising = true;
     const { signal } = this.#stopped;
     try {
       const { summarise } = await import("./summary.ts");
       // Without a text, the daemon stores a handoff that says that none could be written.
-      const text = await summarise(this.#ctx, transcript ?? "", signal).catch(swallow("handoff"));
+      const written = await summarise(this.#ctx, transcript ?? "", signal).catch(
+        swallow("handoff"),
+      );
+      const state = work && (await stateOfWork(this.#core, work));
       // The next session or the next owner starts on it again.
       if (signal.aborted) return;
+      const summary = { profile: this.#role.profile, id, state, ...written };
       const policy = { ...REPEAT_UNTIL_ANSWERED, background: true };
-      await this.#core.daemon.request(
-        "seats.summarise",
-        { profile: this.#role.profile, id, text },
-        policy,
-      );
+      await this.#core.daemon.request("seats.summarise", summary, policy);
       this.#syncSoon();
     } finally {
       this.#isSummarising = false;

@@ -44,22 +44,24 @@ test("a profile whose main conversation is open elsewhere is given back", async 
 
 test("a person is asked before joining a busy profile", async (t) => {
   const { pi, open } = setUp(t, { isBusy: true });
-  pi.choice = "Cancel";
+  pi.choice = undefined;
   await assert.rejects(open(), { message: "taken" });
+  pi.choice = "(no profile)";
+  assert.equal(await open(), undefined);
   pi.choice = "Join it as a window";
-  assert.equal((await open()).role.kind, "window");
+  assert.equal((await open())?.role.kind, "window");
 });
 
 test("a window leaves the owner's session", async (t) => {
   const { pi, open, main } = setUp(t, { isBusy: true });
   pi.sessionFile = main;
-  assert.equal((await open({ connect: "join" })).destination, "new");
+  assert.equal((await open({ connect: "join" }))?.destination, "new");
 });
 
 test("a headless run is a window even when it holds the profile", async (t) => {
   const { pi, open } = setUp(t);
   pi.mode = "print";
-  assert.partialDeepStrictEqual((await open()).role, { kind: "window", holdsProfile: true });
+  assert.partialDeepStrictEqual((await open())?.role, { kind: "window", holdsProfile: true });
 });
 
 test("a session that was a window rejoins, and a bad flag asks the daemon nothing", async (t) => {

@@ -5,13 +5,21 @@ import { WAIT_FOR_DAEMON } from "../../runtime/daemon/policies.ts";
 import { isRpcError, RpcError } from "../../runtime/errors.ts";
 import type { OpenedProfile, OpenProfile, Window } from "../../runtime/protocol.d.ts";
 import { takeAgentIds } from "../background-agents/ids.ts";
-import { activeAgents } from "../background-agents/list.ts";
+import { openMembers } from "../background-agents/list.ts";
 import type { Core } from "../core.ts";
 import { takeApiKey } from "../private/api-key.ts";
 import { claim } from "../sessions/claims.ts";
 import { sessionFileOf } from "../storage/paths.ts";
 import { exists, realPath } from "../user-files/index.ts";
-import { conversationOf, isHeadless, newWindow, storedRoleIn, type Role } from "./role.ts";
+import { NO_PROFILE, pickProfile } from "./picker.ts";
+import {
+  conversationOf,
+  isHeadless,
+  newWindow,
+  ownProfileOf,
+  storedRoleIn,
+  type Role,
+} from "./role.ts";
 
 const CONNECT_CHOICES = ["auto", "join", "off"];
 const JOIN = "Join it as a window";
@@ -35,12 +43,12 @@ export interface Opened {
   destination?: Destination;
 }
 
-/** Rejects if this Pi gets no role. */
+/** Rejects if this Pi gets no role. Resolves to nothing if the user would rather have no profile. */
 export async function openProfile(
   core: Core,
   ctx: ExtensionContext,
   request: OpenRequest,
-): Promise<Opened> {
+): Promise<Opened | undefined> {
   const agent = takeAgentIds();
   checkRequest(ctx, request, agent?.id);
   if (agent) await takeApiKey(ctx);
@@ -51,6 +59,10 @@ export async function openProfile(
   const wasWindow = stored?.profile === profile && stored.role === "window";
   const window = await newWindow(ctx, agent);
   const answer = await requestRole(core, ctx, request, window, wasWindow);
+  if ("instead" in answer) {
+    const other = { profile: answer.instead, source: "command" } as const;
+    return other.profile === NO_PROFILE ? undefined : openProfile(core, ctx, other);
+  }
   if ("agent" in answer) return asViewer(ctx, profile, answer.agent);
 
   const mainFile = answer.main?.session_file;
@@ -88,14 +100,14 @@ function checkRequest(
   }
 }
 
-/** Resolves to the daemon's answer, or to an agent that the user would rather look at. */
+/** Resolves to the daemon's answer, or to an agent or another profile that the user would rather have. */
 async function requestRole(
   core: Core,
   ctx: ExtensionContext,
   request: OpenRequest,
   window: Window,
   wasWindow: boolean,
-): Promise<OpenedProfile | { agent: string }> {
+): Promise<OpenedProfile | { agent: string } | { instead: string }> {
   const { profile } = request;
   const headless = isHeadless(ctx) ? window : null;
   const openAs = (connect: OpenProfile["connect"]) => {
@@ -114,17 +126,21 @@ async function requestRole(
   } catch (refusal) {
     if (!isRpcError(refusal) || !refusal.data.joinable) throw refusal;
     const choice = await chooseInBusyProfile(core, ctx, profile);
-    if (!choice) throw refusal;
-    return choice === "join" ? openAs("auto") : choice;
+    if (choice) return choice === "join" ? openAs("auto") : choice;
+    // A session of this profile must not become another's.
+    const isFree = ownProfileOf(ctx) === undefined;
+    const instead = isFree && (await pickProfile(core, ctx, { isNeeded: true }));
+    if (!instead) throw refusal;
+    return { instead };
   }
 }
 
 async function chooseInBusyProfile(
-  { daemon }: Core,
+  core: Core,
   ctx: ExtensionContext,
   profile: string,
 ): Promise<"join" | { agent: string } | undefined> {
-  const agents = await activeAgents(daemon, profile);
+  const agents = (await openMembers(core, profile)).filter(({ isWindow }) => !isWindow);
   const labels = agents.map(({ label }) => `Open agent ${label}`);
   const title = `The profile ${profile} is open in another Pi`;
   const chosen = await ctx.ui.select(title, [JOIN, ...labels, "Cancel"]);

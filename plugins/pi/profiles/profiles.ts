@@ -15,13 +15,15 @@ import { notify, notifyBelowConversation } from "../api/notify.ts";
 import type { Core } from "../core.ts";
 import type { Names } from "../load/names.ts";
 import { claim } from "../sessions/claims.ts";
-import { picksByPlace, type PickByPlace } from "../sessions/picks.ts";
+import { unchosenPicks, type UnchosenPick } from "../sessions/picks.ts";
 import { sessionFileOf } from "../storage/paths.ts";
 import { count } from "../text.ts";
 import { complete } from "./complete.ts";
+import { completeOnRequest } from "./complete-on-request.ts";
+import { forgetKeptForCache } from "./kept-for-cache.ts";
 import { Member } from "./member.ts";
 import { openProfile, type Destination, type OpenRequest } from "./opening.ts";
-import { forgetHandoffsInPrompt } from "./prompt-section.ts";
+import { NO_PROFILE, pickProfile } from "./picker.ts";
 import type { CommandName } from "./register.ts";
 import { ROLE_STATUS, statusInPassing } from "./role-status.ts";
 import {
@@ -37,7 +39,6 @@ import {
 import { adoptEarlierWork } from "./task.ts";
 import { tell } from "./tell.ts";
 
-const NO_PROFILE = "(no profile)";
 /** A headless Pi exits with the same codes as `pictl`. */
 const EXIT_CODES: Partial<Record<ErrorKind, number>> = { not_found: 3, busy: 4 };
 
@@ -61,13 +62,18 @@ export class Profiles {
       this.#destination = undefined;
     });
     pi.on("session_before_switch", async (_event, ctx) => {
-      const isLeaving = isMember(state.role) && this.#endsRole(picksByPlace(core).next);
+      const isLeaving = isMember(state.role) && this.#endsRole(unchosenPicks(core).next);
       const endsAgents = isLeaving || isWindow(state.role);
       return { cancel: endsAgents && !(await this.#mayStopAgents(ctx)) };
     });
     pi.on("session_before_fork", async (_event, ctx) => ({
       cancel: isWindow(state.role) && !(await this.#mayStopAgents(ctx)),
     }));
+    completeOnRequest(core, names.commands, async (ctx) => {
+      const { role } = state;
+      await this.runCommand("complete", "", ctx);
+      return isWindow(role) && role.isCompleted;
+    });
     pi.on("input", async ({ text }, ctx) => {
       await this.#openPassedProfile(ctx);
       if (state.role?.kind !== "refused") return { action: "continue" };
@@ -82,10 +88,11 @@ export class Profiles {
     // Pi 1.5 starts an RPC session twice.
     if (this.#hasStarted) return;
     this.#hasStarted = true;
-    const pick = picksByPlace(this.#core).current;
+    const pick = unchosenPicks(this.#core).current;
     const isOtherConversation = reason === "new" || reason === "resume";
+    const before = this.#state.role;
     if (isOtherConversation && this.#endsRole(pick)) await this.#leaveInAnyCase(ctx);
-    if (reason !== "reload") forgetHandoffsInPrompt(this.#core);
+    if (reason !== "reload") forgetKeptForCache(this.#core);
 
     const { role } = this.#state;
     if (isWindow(role) && reason !== "reload") {
@@ -102,6 +109,11 @@ export class Profiles {
       this.#state.isVisiting = reason !== "startup" && !this.#destination;
     }
     if (!this.#destination) await this.#takeUpRole(ctx);
+    if (pick === "extension" && isMember(before) && !this.#state.role) {
+      const remedy = `${this.#names.commands.typed("profile")} ${before.profile} goes back`;
+      const fact = `Another extension has changed the session, so this Pi has left its profile`;
+      notifyBelowConversation(ctx, `${fact}; ${remedy}.`, "warning");
+    }
   }
 
   /** Goes to the session that the role calls for, before Pi sends its opening prompts. */
@@ -143,7 +155,7 @@ export class Profiles {
   }
 
   /** A role goes on to another conversation only if both the role and the conversation were chosen. */
-  #endsRole(pick: PickByPlace | undefined): boolean {
+  #endsRole(pick: UnchosenPick | undefined): boolean {
     return pick !== undefined || this.#state.isVisiting === true;
   }
 
@@ -193,9 +205,9 @@ export class Profiles {
   async #open(ctx: ExtensionContext, request: OpenRequest): Promise<void> {
     this.#forgetPassedProfile(ctx);
     try {
-      const { role, destination } = await openProfile(this.#core, ctx, request);
-      this.#state.role = role;
-      this.#destination = destination;
+      const opened = await openProfile(this.#core, ctx, request);
+      this.#state.role = opened?.role;
+      this.#destination = opened?.destination;
     } catch (error) {
       if (isHeadless(ctx)) exitWith(ctx, error);
       if (request.source === "session" && isKind(error, "not_found")) {
@@ -257,7 +269,8 @@ export class Profiles {
     }
     if (!ctx.isIdle()) throw new Error("wait until the run has ended, or interrupt it");
     const current = isMember(role) ? role.profile : undefined;
-    const profile = named || (await this.#pickProfile(ctx));
+    const profile =
+      named || (await pickProfile(this.#core, ctx, { isNeeded: role?.kind === "refused" }));
     if (!profile) return;
     this.#state.isVisiting = false;
     this.#forgetPassedProfile(ctx);
@@ -277,21 +290,6 @@ export class Profiles {
     }
     if (isWindow(this.#state.role)) adoptEarlierWork(this.#state.role.window, ctx);
     await this.#takeUpRole(ctx);
-  }
-
-  async #pickProfile(ctx: ExtensionContext): Promise<string | undefined> {
-    const all = await this.#core.daemon.request("profiles.list", {}, WAIT_FOR_DAEMON);
-    if (all.length === 0 && this.#state.role?.kind !== "refused") {
-      throw new Error("there are none; make one with: pictl profile create NAME");
-    }
-    const labels = all.map(({ name, owner }) => `${name} · ${this.#availability(owner)}`);
-    const chosen = await ctx.ui.select("Open a profile", [...labels, NO_PROFILE]);
-    return chosen && (all[labels.indexOf(chosen)]?.name ?? NO_PROFILE);
-  }
-
-  #availability(owner: string | null | undefined): string {
-    if (!owner) return "free";
-    return owner === this.#core.id ? "yours" : "open elsewhere";
   }
 
   async #leave(): Promise<void> {
@@ -324,7 +322,7 @@ export class Profiles {
     this.#member = undefined;
     this.#state.role = undefined;
     this.#state.isVisiting = false;
-    forgetHandoffsInPrompt(this.#core);
+    forgetKeptForCache(this.#core);
     this.#core.reporter.update({ profile: undefined });
   }
 }

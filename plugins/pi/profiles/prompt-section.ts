@@ -6,7 +6,6 @@ import type {
   ExtensionContext,
 } from "@earendil-works/pi-coding-agent";
 import type { Tools } from "../api/tools.ts";
-import type { Core } from "../core.ts";
 import { mayHaveFilter } from "../private/provider-requests.ts";
 import { addPromptSection } from "../private/system-prompt.ts";
 import type { MemberRole } from "./role.ts";
@@ -32,23 +31,4 @@ export function tellOfProfile(
     .slice(branch.findLastIndex(({ type }) => type === "compaction") + 1)
     .some((entry) => entry.type === "custom_message" && entry.content === content);
   return isKnown ? undefined : { message: { customType: HANDOFFS_ENTRY, content, display: false } };
-}
-
-/**
- * A system prompt that changes costs the provider's whole cache of the conversation. So it keeps
- * the handoffs of its first turn, through reloads too, until that cache is lost anyway.
- */
-export function handoffsInPrompt(core: Core, latest: string): string {
-  const prompt = keptPrompt(core);
-  prompt.handoffs ??= latest;
-  return prompt.handoffs;
-}
-
-/** For another session or window, and after a compaction. */
-export function forgetHandoffsInPrompt(core: Core): void {
-  keptPrompt(core).handoffs = undefined;
-}
-
-function keptPrompt(core: Core): { handoffs?: string } {
-  return core.keep("profiles.prompt", () => ({}));
 }

@@ -1,6 +1,7 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
 import type { Names } from "../load/names.ts";
+import { registerDrawing } from "./drawing.ts";
 import { Profiles } from "./profiles.ts";
 import { storedRoleIn, type ProfileState } from "./role.ts";
 
@@ -14,7 +15,7 @@ const COMMANDS = {
   profile: "Open a pictl profile",
   complete: "End this window, with a handoff to its profile's main agent",
   "tell-main": "Send a message to the profile's main agent",
-  agents: "List, open or stop the profile's background agents",
+  agents: "List the profile's background agents and windows, and act on one",
 };
 
 export type CommandName = keyof typeof COMMANDS;
@@ -28,6 +29,7 @@ export function registerProfiles(pi: ExtensionAPI, core: Core, names: Names): vo
     return loaded;
   };
 
+  registerDrawing(pi);
   for (const [name, description] of Object.entries(FLAGS)) {
     pi.registerFlag(name, { description, type: "string" });
   }

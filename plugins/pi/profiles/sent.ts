@@ -1,29 +1,23 @@
-// What each provider has had of a window's conversation.
+// What each provider has had of a conversation in a profile.
 //
 // The session file has it all unfiltered, and the Pi that reads it later may have other filters and
-// another provider. So the window notes in its session a digest of each piece that a provider was sent
-// unchanged, or wrote. A piece without such a note is given to no model.
+// another provider. So each member notes in its session a digest of each piece that a provider was sent
+// unchanged, or wrote, and what a filter made of any other. A piece without a note is given to no model.
 
 import { createHash } from "node:crypto";
-import type { Api, AssistantMessage, Message, Model } from "@earendil-works/pi-ai";
-import {
-  convertToLlm,
-  sessionEntryToContextMessages,
-  type ExtensionAPI,
-  type ExtensionContext,
-  type SessionEntry,
-} from "@earendil-works/pi-coding-agent";
+import type { Api, AssistantMessage, Model } from "@earendil-works/pi-ai";
+import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { storedUnder } from "../api/messages.ts";
-import { carriedBy } from "../api/payload.ts";
-import { onProviderRequest } from "../private/provider-requests.ts";
+import { carriedBy, changedIn } from "../api/payload.ts";
+import { mayHaveFilter, onProviderRequest } from "../private/provider-requests.ts";
 import { agentDir } from "../storage/paths.ts";
-import type { WindowRole } from "./role.ts";
-import { piecesOf, transcriptText } from "./transcript.ts";
+import { isWindow, type MemberRole } from "./role.ts";
+import { messagesIn, piecesOf, transcriptText, type AsSent } from "./transcript.ts";
 
 const SENT_ENTRY = "pictl.sent";
 const DIGEST_LENGTH = 16;
 /** A model with this API stands for whichever one an extension routes a request to. */
-const VIRTUAL_API = "pi-virtual";
+export const VIRTUAL_API = "pi-virtual";
 
 /** The data of a `SENT_ENTRY`. */
 interface Note {
@@ -31,34 +25,53 @@ interface Note {
   model: string;
   recipient: string;
   pieces: string[];
+  /** The text that the provider got in place of a piece, by that piece's digest. */
+  changed?: Record<string, string>;
+}
+
+/** What has been noted for one window, or for the main conversation, and one model. */
+interface Noted {
+  window?: string;
+  model: Model<Api>;
+  sent: Set<string>;
+  /** The texts that a request lacked. Each is looked for in a changed form once. */
+  missed: Set<string>;
 }
 
 export function noteWhatIsSent(
   pi: ExtensionAPI,
   ctx: ExtensionContext,
-  role: WindowRole,
+  role: MemberRole,
   stopped: AbortSignal,
 ): void {
-  /** What has been noted for the present window and model. */
-  let noted: { window: string; model: Model<Api>; texts: Set<string> } | undefined;
+  let noted: Noted | undefined;
   /** The reply as the provider wrote it. An extension may put secrets back into it before it is saved. */
   let written: string[] = [];
 
-  function note(model: Model<Api>, texts: string[]): void {
+  function notedFor(model: Model<Api>): Noted {
+    const window = isWindow(role) ? role.window.id : undefined;
     const isSame = noted?.model.provider === model.provider && noted.model.id === model.id;
-    const known = isSame && noted?.window === role.window.id ? noted.texts : new Set<string>();
-    noted = { window: role.window.id, model, texts: known };
-    const fresh = texts.filter((text) => !known.has(text));
-    if (fresh.length === 0 || stopped.aborted) return;
-    for (const text of fresh) known.add(text);
+    if (!noted || !isSame || noted.window !== window) {
+      noted = { window, model, sent: new Set(), missed: new Set() };
+    }
+    return noted;
+  }
+
+  function note(model: Model<Api>, texts: string[], changes = new Map<string, string>()): void {
+    const pieces = addNew(notedFor(model).sent, texts).map(digest);
+    if (pieces.length + changes.size === 0 || stopped.aborted) return;
     const { provider, id } = model;
-    const recipient = recipientOf(ctx.modelRegistry.find(provider, id) ?? model);
-    pi.appendEntry<Note>(SENT_ENTRY, { provider, model: id, recipient, pieces: fresh.map(digest) });
+    const recipient = recipientOf(ctx, model);
+    const byDigest = [...changes].map(([original, text]) => [digest(original), text] as const);
+    const changed = changes.size > 0 ? Object.fromEntries(byDigest) : undefined;
+    pi.appendEntry<Note>(SENT_ENTRY, { provider, model: id, recipient, pieces, changed });
   }
 
   const stop = onProviderRequest(pi, ctx, ({ model, payload }) => {
-    const pieces = messagesIn(ctx.sessionManager.getBranch()).flatMap(piecesOf);
-    note(model, pieces.map(({ text }) => text).filter(carriedBy(payload)));
+    const texts = textsIn(ctx.sessionManager.buildContextEntries());
+    const carried = new Set(texts.filter(carriedBy(payload)));
+    const missing = texts.filter((text) => !carried.has(text));
+    note(model, [...carried], changedIn(payload, addNew(notedFor(model).missed, missing), texts));
   });
   stopped.addEventListener("abort", stop);
   pi.on("message_update", ({ assistantMessageEvent: event }) => {
@@ -70,6 +83,23 @@ export function noteWhatIsSent(
     if (noted?.model.provider === message.provider) note(noted.model, written);
     written = [];
   });
+  pi.on("session_compact", ({ compactionEntry }) => {
+    // Pi has a summary written from the unfiltered conversation. Beside a filter, it counts once a request has had it.
+    const model = !mayHaveFilter(ctx) && !hasChangedProvider(ctx) && lastModelOf(ctx);
+    if (model) note(model, textsIn([compactionEntry]));
+  });
+}
+
+/** What `recipient` has had of the entries' pieces, or with none, what any provider has. A changed form always wins. */
+export function sentIn(entries: SessionEntry[], recipient?: string): AsSent | undefined {
+  const notes = notesIn(entries).filter((note) => !recipient || note.recipient === recipient);
+  if (notes.length === 0) return undefined;
+  const whole = new Set(notes.flatMap(({ pieces }) => pieces));
+  const changed = new Map(notes.flatMap((note) => Object.entries(note.changed ?? {})));
+  return (text) => {
+    const key = digest(text);
+    return changed.get(key) ?? (whole.has(key) ? text : undefined);
+  };
 }
 
 /** The model that a transcript's window last used, if this Pi reaches it in the same way. */
@@ -79,16 +109,17 @@ export function lastModelIn(
 ): Model<Api> | undefined {
   const last = notesIn(transcript).at(-1);
   const model = last && ctx.modelRegistry.find(last.provider, last.model);
-  return model && recipientOf(model) === last.recipient ? model : undefined;
+  return model && recipientOf(ctx, model) === last.recipient ? model : undefined;
 }
 
 /** The transcript as far as the provider of `model` has had it. Returns nothing if it has had none. */
-export function transcriptFor(model: Model<Api>, transcript: SessionEntry[]): string | undefined {
-  const recipient = recipientOf(model);
-  const notes = notesIn(transcript).filter((note) => note.recipient === recipient);
-  const sent = new Set(notes.flatMap(({ pieces }) => pieces));
-  if (sent.size === 0) return undefined;
-  return transcriptText(messagesIn(transcript), (text) => sent.has(digest(text)));
+export function transcriptFor(
+  ctx: ExtensionContext,
+  model: Model<Api>,
+  transcript: SessionEntry[],
+): string | undefined {
+  const asSent = sentIn(transcript, recipientOf(ctx, model));
+  return asSent && transcriptText(messagesIn(transcript), asSent);
 }
 
 /** The model that last took a turn in this conversation. */
@@ -105,16 +136,24 @@ export function hasChangedProvider(ctx: ExtensionContext): boolean {
 }
 
 /** Two Pis may have one name for different addresses. Each agent directory has its own accounts. */
-function recipientOf({ provider, baseUrl }: Model<Api>): string {
+export function recipientOf({ modelRegistry }: ExtensionContext, model: Model<Api>): string {
+  const { provider, baseUrl } = modelRegistry.find(model.provider, model.id) ?? model;
   return digest(JSON.stringify([provider, baseUrl, agentDir()]));
+}
+
+export function textsIn(entries: SessionEntry[]): string[] {
+  return messagesIn(entries).flatMap((message) => piecesOf(message).map(({ text }) => text));
+}
+
+/** Returns those of `texts` that were not known. */
+function addNew(known: Set<string>, texts: string[]): string[] {
+  const fresh = texts.filter((text) => !known.has(text));
+  for (const text of fresh) known.add(text);
+  return fresh;
 }
 
 function digest(text: string): string {
   return createHash("sha256").update(text).digest("base64url").slice(0, DIGEST_LENGTH);
-}
-
-function messagesIn(entries: SessionEntry[]): Message[] {
-  return convertToLlm(entries.flatMap(sessionEntryToContextMessages));
 }
 
 function lastReplyOf({ sessionManager }: ExtensionContext): AssistantMessage | undefined {

@@ -8,11 +8,11 @@ import { readSession } from "../api/session-file.ts";
 import { askModel } from "../api/side-call.ts";
 import { HANDOFF_TIMEOUT_MS } from "./complete.ts";
 import { lastModelIn, transcriptFor } from "./sent.ts";
+import { BYTES_PER_TOKEN } from "./transcript.ts";
 import { HANDOFF_CONTENTS } from "./wording.ts";
 
 const MAX_INPUT_TOKENS = 128_000;
 const MAX_OUTPUT_TOKENS = 16_000;
-const BYTES_PER_TOKEN = 4;
 /** The share of a smaller model's context that the transcript takes. The rest is for the handoff so far, and for the answer. */
 const CONTEXT_SHARE = 0.6;
 const EARLIER_CUT = "[Some earlier work may be missing: the model reached its output limit.]";
@@ -22,15 +22,16 @@ export async function summarise(
   ctx: ExtensionContext,
   path: string,
   stopped: AbortSignal,
-): Promise<string> {
+): Promise<{ text: string; cost: number }> {
   const { entries } = await readSession(path);
   const model = lastModelIn(ctx, entries);
-  const transcript = model && transcriptFor(model, entries);
+  const transcript = model && transcriptFor(ctx, model, entries);
   if (!model || !transcript) throw outsideError("no_model", "this Pi lacks the window's model");
   const maxTokens = Math.min(MAX_OUTPUT_TOKENS, model.maxTokens || MAX_OUTPUT_TOKENS);
   const chunkTokens = Math.floor(Math.min(MAX_INPUT_TOKENS, model.contextWindow * CONTEXT_SHARE));
 
   let handoff = "";
+  let cost = 0;
   let cut: string | undefined;
   for (const chunk of chunksOf(transcript, chunkTokens * BYTES_PER_TOKEN)) {
     const content = [
@@ -41,11 +42,12 @@ export async function summarise(
     const signal = AbortSignal.any([stopped, AbortSignal.timeout(HANDOFF_TIMEOUT_MS)]);
     const prompt = content.filter(Boolean).join("\n\n");
     const reply = await askModel(ctx, model, prompt, { signal, maxTokens });
+    cost += reply.usage.cost.total;
     handoff = textOf(reply.content).trim();
     if (!handoff || reply.stopReason === "error" || reply.stopReason === "aborted") {
       throw outsideError("no_reply", "the model wrote none");
     }
     cut = reply.stopReason === "length" ? CUT_OFF : cut && EARLIER_CUT;
   }
-  return cut ? `${handoff}\n${cut}` : handoff;
+  return { text: cut ? `${handoff}\n${cut}` : handoff, cost };
 }

@@ -4,9 +4,9 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import { HANDOFF_OUTCOMES } from "../../../view/in-pi.ts";
 import { WAIT_FOR_DAEMON } from "../../runtime/daemon/policies.ts";
-import { boundary, withoutEnd } from "../../runtime/text/shorten.ts";
+import { withoutEnd } from "../../runtime/text/shorten.ts";
 import { readSession } from "../api/session-file.ts";
-import { textResult, type Tools } from "../api/tools.ts";
+import { pageResult, textResult, type Tools } from "../api/tools.ts";
 import type { Core } from "../core.ts";
 import type { MemberRole } from "./role.ts";
 import { lastModelOf, transcriptFor } from "./sent.ts";
@@ -15,7 +15,6 @@ import { tell } from "./tell.ts";
 const MAX_RESULTS = 20;
 const PREVIEW_LENGTH = 300;
 const SEARCH_TIMEOUT_MS = 60_000;
-const PAGE_LENGTH = 40_000;
 
 export function registerTools(tools: Tools, core: Core, { kind, profile }: MemberRole): void {
   if (kind !== "agent") {
@@ -66,7 +65,7 @@ export function registerTools(tools: Tools, core: Core, { kind, profile }: Membe
         Type.Integer({ minimum: 0, description: "The character to start at." }),
       ),
     }),
-    async execute(_call, { id, transcript, offset = 0 }, _signal, _onUpdate, ctx) {
+    async execute(_call, { id, transcript, offset }, _signal, _onUpdate, ctx) {
       const [found] = await core.daemon.request(
         "profiles.handoffs",
         { profile, id, limit: 1 },
@@ -76,11 +75,7 @@ export function registerTools(tools: Tools, core: Core, { kind, profile }: Membe
       const text = transcript
         ? await readTranscript(ctx, found.transcript)
         : `Task: ${found.task}\n\n${found.text}`;
-      const end = boundary(text, offset + PAGE_LENGTH);
-      return textResult(
-        text.slice(offset, end).toWellFormed() +
-          (end < text.length ? `\n[More from offset ${end}]` : ""),
-      );
+      return pageResult(text, offset);
     },
   });
 }
@@ -88,7 +83,7 @@ export function registerTools(tools: Tools, core: Core, { kind, profile }: Membe
 async function readTranscript(ctx: ExtensionContext, path?: string | null): Promise<string> {
   if (!path) throw new Error("That window saved no transcript.");
   const model = lastModelOf(ctx);
-  const text = model && transcriptFor(model, (await readSession(path)).entries);
+  const text = model && transcriptFor(ctx, model, (await readSession(path)).entries);
   if (text) return text;
   throw new Error(
     "Your provider is not known to have had that conversation. Do not read its file unless the user tells you to.",

@@ -7,14 +7,15 @@ test("a transcript has only what was sent, and marks each place where something 
   const text = (text: string) => ({ type: "text", text });
   const call = (command: string) => ({ type: "toolCall", name: "bash", arguments: { command } });
   const messages = [
-    { role: "system", content: "rules" },
     { role: "user", content: "use hunter2" },
     { role: "assistant", content: [call("ls"), call("su hunter2")], stopReason: "toolUse" },
     { role: "toolResult", content: [text(`${"x".repeat(5000)}the end`)] },
     { role: "assistant", content: [text("You must")], stopReason: "length" },
   ] as Message[];
 
-  const transcript = transcriptText(messages, (piece) => !piece.includes("hunter2"));
+  const transcript = transcriptText(messages, (piece) =>
+    piece.includes("hunter2") ? undefined : piece,
+  );
 
   assert.deepEqual(transcript.replace(/xx+/g, "x").split(/\n+/), [
     "[user]",

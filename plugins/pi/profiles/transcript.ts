@@ -1,8 +1,15 @@
-// A window's conversation as text for a model to read. It is pure.
+// Another Pi's conversation as text for a model to read. It is pure.
 
 import type { Message } from "@earendil-works/pi-ai";
+import {
+  convertToLlm,
+  sessionEntryToContextMessages,
+  type SessionEntry,
+} from "@earendil-works/pi-coding-agent";
 import { CUT_OFF, withoutMiddle } from "../../runtime/text/shorten.ts";
 
+/** A rough figure, for any model. */
+export const BYTES_PER_TOKEN = 4;
 const MAX_TOOL_OUTPUT_LENGTH = 4000;
 const WITHHELD = "[Withheld: your provider was not sent this.]";
 
@@ -14,7 +21,6 @@ export interface Piece {
 }
 
 export function piecesOf(message: Message): Piece[] {
-  if (message.role === "system") return [];
   if (typeof message.content === "string") return [{ text: message.content }];
   return message.content.flatMap((block): Piece[] => {
     if (block.type === "text") return [{ text: block.text }];
@@ -23,17 +29,29 @@ export function piecesOf(message: Message): Piece[] {
   });
 }
 
-export function transcriptText(messages: Message[], wasSent: (text: string) => boolean): string {
-  const conversation = messages.filter(({ role }) => role !== "system");
-  return conversation.map((message) => messageText(message, wasSent)).join("\n\n");
+/** Gives a piece's text as its reader may have it, or nothing. */
+export type AsSent = (text: string) => string | undefined;
+
+export function messagesIn(entries: SessionEntry[]): Message[] {
+  const messages = convertToLlm(entries.flatMap(sessionEntryToContextMessages));
+  return messages.filter(({ role }) => role !== "system");
 }
 
-function messageText(message: Message, wasSent: (text: string) => boolean): string {
+export function transcriptText(
+  messages: Message[],
+  asSent: AsSent,
+  maxOutputLength = MAX_TOOL_OUTPUT_LENGTH,
+): string {
+  return messages.map((message) => messageText(message, asSent, maxOutputLength)).join("\n\n");
+}
+
+function messageText(message: Message, asSent: AsSent, maxOutputLength: number): string {
   const isOutput = message.role === "toolResult";
-  const lines = piecesOf(message).map(({ text, tool }) => {
-    if (text.trim() && !wasSent(text)) return WITHHELD;
+  const lines = piecesOf(message).map(({ text: saved, tool }) => {
+    const text = saved.trim() && asSent(saved);
+    if (text === undefined) return WITHHELD;
     if (tool) return `(calls ${tool} ${text})`;
-    return isOutput ? withoutMiddle(text, MAX_TOOL_OUTPUT_LENGTH) : text;
+    return isOutput ? withoutMiddle(text, maxOutputLength) : text;
   });
   return [`[${isOutput ? "tool" : message.role}]`, ...lines, endingOf(message)]
     .filter(Boolean)

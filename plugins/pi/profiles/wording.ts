@@ -7,6 +7,16 @@ export const HANDOFF_CONTENTS =
   "the decisions and their reasons, what was changed, the evidence that it works, what failed, " +
   "and what is unfinished, with the paths of files and transcripts that hold the details.";
 
+export const NEWS_HEADING =
+  "What has been said in the main conversation since. It is not addressed to you.";
+
+export function describeView(tools: Tools): string {
+  return (
+    "This is the end of the user's conversation with the profile's main agent, for your knowledge. It is not " +
+    `addressed to you, so do none of its work. ${tools.nameOf("search_main")} and ${tools.nameOf("read_main")} have all of it.`
+  );
+}
+
 export function describeHandoffs(recentHandoffs: string, tools: Tools): string {
   const readers = `${tools.nameOf("search_handoffs")} and ${tools.nameOf("read_handoff")}`;
   return recentHandoffs
@@ -14,8 +24,9 @@ export function describeHandoffs(recentHandoffs: string, tools: Tools): string {
     : "There were no handoffs when this conversation was opened.";
 }
 
-export function describeRole({ kind, profile }: MemberRole, tools: Tools): string {
-  switch (kind) {
+export function describeRole(role: MemberRole, tools: Tools): string {
+  const { profile } = role;
+  switch (role.kind) {
     case "owner":
       return (
         `You are the main agent of the profile "${profile}". Windows and background agents work in their own ` +
@@ -24,7 +35,8 @@ export function describeRole({ kind, profile }: MemberRole, tools: Tools): strin
     case "agent":
       return (
         `You are a background agent of the profile "${profile}". Do the task. Your final reply ends your work and is ` +
-        `your report to the agent that started you, so give ${HANDOFF_CONTENTS} You cannot delegate.`
+        `your report to the agent that started you, so give ${HANDOFF_CONTENTS} You cannot delegate.` +
+        (role.window.work ? describeOwnTask(role.window.work.name) : "")
       );
     case "window":
       return (
@@ -32,4 +44,11 @@ export function describeRole({ kind, profile }: MemberRole, tools: Tools): strin
         `handoff; use ${tools.nameOf("tell_parent")} only for what cannot wait.`
       );
   }
+}
+
+function describeOwnTask(branch: string): string {
+  return (
+    ` Your folder is a git worktree of your own, on the branch ${branch}. Edit files only there, and commit your ` +
+    `work before you report. Do not merge or push: the user reviews and lands it. Ten ports from $PICTL_PORT are yours.`
+  );
 }

@@ -10,7 +10,7 @@ import { agentDir, sessionFileOf } from "../storage/paths.ts";
 import { count } from "../text.ts";
 import { sessionDirsOf } from "./claims.ts";
 import { pickSession } from "./picker.ts";
-import { pickByPlace } from "./picks.ts";
+import { pickUnchosen } from "./picks.ts";
 import type { CommandName } from "./register.ts";
 import { size, titleOf } from "./rows.ts";
 import { offerJump } from "./taken.ts";
@@ -53,7 +53,7 @@ async function resumeChoice(invocation: Invocation, choice: PickSession["choice"
     WAIT_FOR_FILES,
   );
   const pick = choice === "older" || choice === "newer" ? "step" : "latest";
-  await pickByPlace(invocation.core, pick, () =>
+  await pickUnchosen(invocation.core, pick, () =>
     resume(invocation, session, `Resumed (${position}/${total})`),
   );
 }

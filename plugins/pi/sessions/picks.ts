@@ -1,30 +1,30 @@
-// Remembers that a session was reached by its place in a list, so that nobody chose that very one.
+// Remembers that a session was reached in a way by which nobody chose that very one.
 
 import type { Core } from "../core.ts";
 
-/** `latest` is `/r1` or `/r2`, and `step` is `/rn` or `/rp`. */
-export type PickByPlace = "latest" | "step";
+/** `latest` is `/r1` or `/r2`, `step` is `/rn` or `/rp`, and `extension` is any command of another extension. */
+export type UnchosenPick = "latest" | "step" | "extension";
 
-interface PicksByPlace {
+interface UnchosenPicks {
   /** What led to the session that is open. */
-  current?: PickByPlace;
+  current?: UnchosenPick;
   /** What leads to the session that Pi is changing to. */
-  next?: PickByPlace;
+  next?: UnchosenPick;
 }
 
-export function picksByPlace(core: Core): PicksByPlace {
-  return core.keep<PicksByPlace>("sessions.picks", () => ({}));
+export function unchosenPicks(core: Core): UnchosenPicks {
+  return core.keep<UnchosenPicks>("sessions.picks", () => ({}));
 }
 
-export async function pickByPlace(
+export async function pickUnchosen<T>(
   core: Core,
-  pick: PickByPlace,
-  changeSession: () => Promise<void>,
-): Promise<void> {
-  const picks = picksByPlace(core);
+  pick: UnchosenPick,
+  changeSession: () => Promise<T>,
+): Promise<T> {
+  const picks = unchosenPicks(core);
   picks.next = pick;
   try {
-    await changeSession();
+    return await changeSession();
   } finally {
     picks.next = undefined;
   }

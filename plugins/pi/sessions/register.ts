@@ -5,11 +5,12 @@ import type { Holder } from "../../runtime/protocol.d.ts";
 import { isContinuing } from "../api/command-line.ts";
 import type { Core } from "../core.ts";
 import type { Names } from "../load/names.ts";
+import { aroundSessionChange } from "../private/agent-sessions.ts";
 import { sessionFileOf } from "../storage/paths.ts";
 import { exists } from "../user-files/index.ts";
 import { claim, sessionDirsOf } from "./claims.ts";
 import { storeFirstRequest } from "./first-request.ts";
-import { picksByPlace } from "./picks.ts";
+import { pickUnchosen, unchosenPicks } from "./picks.ts";
 
 const COMMANDS = {
   r1: "Resume the latest other session",
@@ -38,9 +39,12 @@ export function registerSessions(pi: ExtensionAPI, core: Core, { commands }: Nam
   });
 
   storeFirstRequest(pi);
+  aroundSessionChange((change, command) =>
+    commands.isOurs(command) ? change() : pickUnchosen(core, "extension", change),
+  );
 
   pi.on("session_start", async ({ reason }, ctx) => {
-    const picks = picksByPlace(core);
+    const picks = unchosenPicks(core);
     if (reason === "reload") return;
     picks.current = picks.next;
     shared.holder = undefined;

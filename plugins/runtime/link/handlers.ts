@@ -46,22 +46,29 @@ export class LinkHandlers {
     this.#subject = `that ${parts.agent.title}`;
   }
 
-  async send({ text, steer, expires_at }: Wire.LinkSend): Promise<Wire.Receipt> {
+  send(request: Wire.LinkSend): Promise<Wire.Receipt> {
+    return this.#prompt(request);
+  }
+
+  async #prompt({ text, steer, expires_at }: Wire.LinkSend, expands?: true): Promise<Wire.Receipt> {
     this.#checkMayPrompt(expires_at);
     // Even a steer is taken only once the present tool calls have ended.
     const isHeldUp = this.#prompts.obstacle() !== null;
-    const sent = this.#prompts.add(text, steer);
+    const sent = this.#prompts.add(text, steer, { expands });
     await this.#waitForEffect(() => isHeldUp || sent.delivery !== "queued" || !sent.handedAt);
     checkNotRefused(sent, this.#subject);
     return this.#receiptOf(sent);
   }
 
-  async command({ text, expires_at }: Wire.LinkCommand): Promise<Wire.Receipt> {
+  async command({ text, steer, expires_at }: Wire.LinkCommand): Promise<Wire.Receipt> {
+    const { name } = parseCommand(text);
+    if (steer && this.#prompts.isPrompt?.(name))
+      return this.#prompt({ text, steer, expires_at }, true);
     this.#checkMayPrompt(expires_at);
-    await this.#prompts.checkCommand(parseCommand(text).name);
+    await this.#prompts.checkCommand(name);
     // The check has taken time.
     this.#checkMayPrompt(expires_at);
-    const sent = this.#prompts.add(text, false, true);
+    const sent = this.#prompts.add(text, false, { isCommand: true });
     const isOver = () => sent.delivery !== "queued" && sent.delivery !== "delivered";
     await this.#waitForEffect(() => isOver() || this.#prompts.obstacle() !== null);
     return this.#receiptOf(sent);

@@ -24,6 +24,8 @@ export interface SentPrompt {
   readonly steer: boolean;
   /** The text is a slash command. It is run once the agent is idle, and never joins a run. */
   readonly isCommand?: boolean;
+  /** The agent is to expand the skill or the template that the text begins with. */
+  readonly expands?: boolean;
   delivery: Receipt["delivery"];
   /** When the agent was given the prompt, if it has been. */
   handedAt?: number;
@@ -83,6 +85,9 @@ export abstract class Prompts {
   /** Refuses a command that the agent would not run from here. */
   abstract checkCommand(name: string): Promise<unknown>;
 
+  /** Whether a text that begins with this name is a prompt, which can join a run. */
+  isPrompt?(name: string): boolean;
+
   protected abstract moveToEditor(texts: string[]): void;
 
   /** What was withdrawn, and is not in the editor yet. */
@@ -100,7 +105,11 @@ export abstract class Prompts {
     throw new RpcError("busy", `that ${agent.title} is ${doing}, and takes no more prompts`);
   }
 
-  add(text: string, steer: boolean, isCommand = false): SentPrompt {
+  add(
+    text: string,
+    steer: boolean,
+    kind: Pick<SentPrompt, "isCommand" | "expands"> = {},
+  ): SentPrompt {
     const { sent, agent } = this.parts;
     this.checkNotClosing();
     if (this.queued().length >= MAX_PROMPTS) {
@@ -110,7 +119,7 @@ export abstract class Prompts {
       message: crypto.randomUUID(),
       text,
       steer,
-      isCommand,
+      ...kind,
       delivery: "queued",
     };
     sent.push(prompt);

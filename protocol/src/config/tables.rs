@@ -55,6 +55,9 @@ pub struct ProfilesSettings {
     /// How many background agents an owner may have at once.
     #[default(8)]
     pub max_agents: u32,
+    /// About how many tokens of the main conversation each window is given. With 0, windows cannot read it at all.
+    #[default(8000)]
+    pub view_tokens: u32,
 }
 
 /// Which flags a restored agent is given again. Each is a name, such as `--depth`.

@@ -31,6 +31,8 @@ messages! {
     callback "link.base": LinkBase => instances::DiffBase;
     callback "link.rename": LinkRename => Done;
     callback "link.close": LinkClose => Closing;
+    callback "link.complete": LinkComplete => Done;
+    callback "link.completion": LinkCompletion => Done;
     callback "link.follow": LinkFollow => Option<ChatUpdate>;
     callback "link.dialog": LinkDialog => Option<Question>;
     callback "link.reply": LinkReply => Done;
@@ -111,6 +113,9 @@ pub struct LinkSend {
 pub struct LinkCommand {
     /// A slash, the command's name, and any arguments.
     pub text: String,
+    /// As in `instances.send`.
+    #[serde(default)]
+    pub steer: bool,
     /// As in `link.send`.
     pub expires_at: Timestamp,
 }
@@ -180,6 +185,17 @@ pub struct LinkClose {
     /// As in `link.send`.
     pub expires_at: Timestamp,
 }
+
+/// Makes a profile's window begin on its handoff.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct LinkComplete {
+    /// As in `link.send`.
+    pub expires_at: Timestamp,
+}
+
+/// Waits for what `link.complete` began. It fails if the window stays open.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct LinkCompletion {}
 
 /// What ends with an instance, unless its close was a dry run.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]

@@ -3,6 +3,8 @@
 //! A member is a Pi that has opened a profile, as its owner, as a window or as a background agent.
 //! The daemon knows a member by the process at the other end of the socket.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -10,12 +12,14 @@ use super::Done;
 use super::profiles::ListedHandoff;
 use crate::ids::{HandoffId, InstanceId, MailId, ProfileWindowId};
 use crate::profile::{Conversation, Window};
+use crate::task::TaskState;
 
 messages! {
     method "seats.open": OpenProfile => OpenedProfile;
     method "seats.sync": SyncProfile => SyncedProfile;
     method "seats.complete": CompleteWindow => Done;
     method "seats.summarise": SummariseHandoff => Done;
+    method "seats.share": ShareMain => Done;
     method "seats.leave": LeaveProfile => Done;
     notification "seats.changed": ProfileChanged;
 }
@@ -29,7 +33,7 @@ pub struct OpenProfile {
     pub instance: InstanceId,
     /// What the member is to be.
     pub connect: Connect,
-    /// For `-p` and `--mode json`: the window that it is even with the lease, so that it accepts no joins.
+    /// For `-p` and `--mode json`: the window that it is even with the lease.
     pub headless: Option<Window>,
     /// The member's session.
     #[serde(flatten)]
@@ -89,6 +93,32 @@ pub struct SyncedProfile {
     pub wakes_later: bool,
     /// The latest handoffs, for the system prompt.
     pub view: String,
+    /// The caller has the lease.
+    pub owner: bool,
+    /// How the caller may read the main conversation.
+    pub main: MainAccess,
+}
+
+/// Where the main conversation is, and who may be sent how much of it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct MainAccess {
+    /// Null if there is none, or it is not saved.
+    pub session_file: Option<String>,
+    /// The setting `profiles.view_tokens`.
+    pub view_tokens: u32,
+    /// As in `profile.json`.
+    pub providers: BTreeMap<String, bool>,
+}
+
+/// Stores the user's answer to whether the main conversation may go to a provider.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ShareMain {
+    /// The profile.
+    pub profile: String,
+    /// A digest of the provider's name, address and agent directory.
+    pub provider: String,
+    /// The answer.
+    pub is_allowed: bool,
 }
 
 /// A message or a handoff, as the text to add to the session.
@@ -124,6 +154,10 @@ pub struct SummariseHandoff {
     pub id: HandoffId,
     /// Null if that failed, and the fallback is to stand.
     pub text: Option<String>,
+    /// What writing it has cost, in US dollars.
+    pub cost: Option<f64>,
+    /// The state of the task that the agent had as its own.
+    pub state: Option<TaskState>,
 }
 
 /// Gives up the caller's lease, and hands off its window as interrupted.

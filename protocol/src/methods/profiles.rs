@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Done;
+use super::instances::{Target, UnsentText};
 use crate::ids::{InstanceId, MessageId, ProfileWindowId};
 use crate::profile::{Conversation, Handoff, OpenWindow};
 
@@ -12,6 +13,8 @@ messages! {
     read "profiles.list": ListProfiles => Vec<Profile>;
     method "profiles.remove": RemoveProfile => Done;
     method "profiles.tell": Tell => Accepted;
+    method "profiles.complete": Complete => Completed;
+    method "profiles.ask_again": AskAgain => Done;
     read "profiles.handoffs": ListHandoffs => Vec<ListedHandoff>;
 }
 
@@ -73,6 +76,33 @@ pub struct Accepted {
     pub id: MessageId,
     /// The message's reader is running now.
     pub connected: bool,
+}
+
+/// Does what `/complete` does in a window. The answer comes when the handoff is on the disk, which may take minutes.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Complete {
+    /// The window.
+    #[serde(flatten)]
+    pub target: Target,
+    /// Without this, a window that is working or has unsent text is `busy`.
+    #[serde(default)]
+    pub force: bool,
+}
+
+/// What a completed window has left.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Completed {
+    /// Null for a window that had no message.
+    pub handoff: Option<ListedHandoff>,
+    /// The window's queued prompts and its draft.
+    pub dropped: Vec<UnsentText>,
+}
+
+/// Forgets the user's answers to whether the main conversation may go to other providers.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct AskAgain {
+    /// The profile's name.
+    pub name: String,
 }
 
 /// Lists handoffs, newest first.

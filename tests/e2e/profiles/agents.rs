@@ -162,7 +162,7 @@ fn another_terminal_shows_and_guides_the_same_agent_and_only_detaches() {
     wait_gone(viewer.pid);
     assert!(is_alive(pid));
     assert!(!fs::exists(unsaved.as_str().unwrap()).unwrap());
-    assert!(model.requests().iter().all(|request| request.texts("user")[0] != "turn left"));
+    assert!(model.requests().iter().all(|request| prompts_in(request)[0] != "turn left"));
 
     owner.submit("/agents");
     owner.pane.wait_screen(&format!("{id} · running"));
@@ -179,4 +179,47 @@ fn another_terminal_shows_and_guides_the_same_agent_and_only_detaches() {
     {
         in_work(&sandbox).args(["--pictl-agent", agent]).launch_in(&tmux.window("work")).pane.wait_screen(shown);
     }
+}
+
+#[test]
+fn an_agents_view_follows_the_users_keys_and_expands_skills_and_templates() {
+    let sandbox = with_profile();
+    let model = sandbox.model();
+    let folder = sandbox.agent_dir();
+    sandbox.write(folder.join("keybindings.json"), r#"{"app.interrupt": ["alt+i"], "app.message.dequeue": ["alt+q"]}"#);
+    sandbox
+        .write(folder.join("skills/review/SKILL.md"), "---\nname: review\ndescription: Reviews.\n---\nRead it twice.");
+    sandbox.write(folder.join("prompts/tidy.md"), "Put $1 in order.");
+    model.on("delegate", [Reply::tools([spawn("survey the code")])]);
+    let first_step = Gate::default();
+    model.on("survey the code", [Reply::bash("true").held(&first_step)]);
+    model.on("Put docs in order.", [Reply::bash("sleep 600")]);
+    model.on("Read it twice.", [Reply::bash("sleep 600")]);
+    let tmux = sandbox.tmux();
+    let owner = in_work(&sandbox).in_pane(&tmux.window("work"));
+    owner.run("delegate");
+    let (id, _) = wait_agent(&sandbox, "running/generating");
+
+    let viewer = in_work(&sandbox).args(["--pictl-agent", &id]).launch_in(&tmux.window("work"));
+    viewer.pane.wait_screen("is working · alt+i interrupts");
+    viewer.submit("/tidy doc");
+    viewer.pane.wait_screen("Queued: /tidy doc");
+    viewer.pane.press(&["M-q"]);
+    viewer.pane.wait_frame(&["\n/tidy doc"], &["Queued"]);
+    viewer.submit("s");
+    viewer.pane.wait_screen("Queued: /tidy docs");
+    first_step.release();
+    viewer.pane.wait_frame(&["Put docs in order.", "sleep 600"], &["Queued"]);
+
+    owner.submit("/agents");
+    owner.pane.wait_screen(&format!("{id} · running"));
+    owner.pane.press(&["Enter"]);
+    owner.pane.wait_screen("Stop");
+    owner.pane.press(&["Enter"]);
+    owner.pane.wait_screen("Put docs in order.");
+    owner.pane.press_until("M-i", "waits for you");
+    owner.submit("/skill:review the cart");
+    let turn = model.wait_request("the skill", |request| request.prompt().contains("Read it twice."));
+    assert!(turn.prompt().ends_with("the cart"));
+    assert_eq!(turn.texts("user").concat().matches("Put docs in order.").count(), 1);
 }

@@ -37,8 +37,7 @@ fn after_complete_the_next_prompt_is_a_new_window_without_the_old_context() {
     sandbox.model().on(CLOSING, [Reply::text("first handoff"), Reply::text("second handoff")]);
     let _owner = in_work(&sandbox).rpc();
     let mut window = in_work(&sandbox).rpc();
-    let conversation =
-        |text: &str| sandbox.model().wait_request(text, |request| request.prompt() == text).texts("user");
+    let conversation = |text: &str| prompts_in(&sandbox.model().wait_request(text, |request| request.prompt() == text));
     run(&mut window, "old secret");
 
     prompt(&mut window, "/complete");

@@ -1,10 +1,13 @@
 //! Profiles, with real Pi processes.
 
 mod agents;
+mod completing;
 mod crashes;
 mod handoffs;
 mod hosts;
+mod main_conversation;
 mod messages;
+mod own_tasks;
 mod owning;
 mod privacy;
 mod random;
@@ -18,6 +21,7 @@ use crate::support::pi::PiCommand;
 use crate::support::*;
 
 const CLOSING: &str = "This window is closing";
+const VIEW: &str = "<main_conversation>";
 const SUMMARISING: &str = "ended without a handoff";
 
 /// A sandbox that has the profile `work`.
@@ -30,6 +34,11 @@ fn with_profile() -> Sandbox {
 
 fn in_work(sandbox: &Sandbox) -> PiCommand {
     sandbox.pi().args(["--pictl-profile", "work"])
+}
+
+/// A turn's prompts and mail, without its view of the main conversation.
+fn prompts_in(turn: &model::Request) -> Vec<String> {
+    turn.texts("user").into_iter().filter(|text| !text.starts_with(VIEW)).collect()
 }
 
 /// Every `pictl.role` that the host has been sent.

@@ -39,6 +39,8 @@ fn in_a_terminal_joining_is_asked_and_a_refused_profile_answers_nothing() {
 
     pi.pane.wait_screen("Join it as a window");
     pi.pane.press(&["Escape"]);
+    pi.pane.wait_screen("Open a profile");
+    pi.pane.press(&["Escape"]);
     pi.pane.wait_screen("Error: the profile work is open");
     pi.submit("my prompt");
     pi.pane.wait_frame(&["Not answered", "my prompt"], &[]);
@@ -83,7 +85,7 @@ fn a_race_has_one_owner_and_only_its_death_frees_the_profile() {
 }
 
 #[test]
-fn an_unknown_or_unjoinable_profile_is_an_error_and_plain_pi_stays_plain() {
+fn an_unknown_or_refused_profile_is_an_error_and_plain_pi_stays_plain() {
     let sandbox = with_profile();
     let headless = |args: &[&str]| sandbox.pi().args(args).print("hello");
     for (args, code, cause) in [
@@ -102,13 +104,96 @@ fn an_unknown_or_unjoinable_profile_is_an_error_and_plain_pi_stays_plain() {
     let plain = sandbox.model().last_turn();
     assert_eq!(plain.tools(), ["read", "bash", "edit", "write"]);
     assert!(!plain.texts("system").concat().contains("<profile>"));
+}
 
+#[test]
+fn a_headless_run_keeps_no_window_out_and_gives_way_to_the_main_conversation() {
+    let sandbox = with_profile();
+    let mut owner = in_work(&sandbox).rpc();
+    run(&mut owner, "the release is on Friday");
+    let main = session_of(&sandbox, owner.pid());
+    drop(owner);
     let answer = sandbox.model().hold("slow");
-    let _headless_owner = in_work(&sandbox).args(["-p", "slow"]).spawn();
+    let mut headless = in_work(&sandbox).args(["-p", "slow"]).spawn();
     answer.wait_reached();
-    let output = headless(&["--pictl-profile", "work", "--pictl-connect", "join"]);
-    assert_eq!(output.code, 4, "{output:?}");
-    assert!(output.stderr.contains("cannot be joined"), "{output:?}");
+
+    let mut window = in_work(&sandbox).rpc();
+    run(&mut window, "a side task");
+    assert!(sandbox.model().last_turn().texts("user")[0].contains("Friday"));
+    sandbox.model().on(CLOSING, [Reply::final_error()]);
+    prompt(&mut window, "/complete");
+    wait_role(&window, "its end", |role| role["completed"] == true);
+    let said = json!(notices(&window)).to_string();
+    assert!(said.contains("wrote no handoff") && said.contains("waits for the profile's next owner"), "{said}");
+    let terminal = sandbox.terminal();
+    terminal.run("pictl connect work");
+    terminal.wait_screen("work · window");
+
+    let resumed = sandbox.pi().args(["--session", &main]).rpc();
+    assert_eq!(roles(&resumed), [json!({"role": "owner", "profile": "work"})]);
+    sandbox.wait_row("one owner", |row| row["pid"] == headless.pid() && row["profile"]["role"] == "window");
+    answer.release();
+    headless.finish().success();
+    assert_eq!(profile(&sandbox)["owner"], sandbox.wait_row("the owner", |row| row["pid"] == resumed.pid())["id"]);
+}
+
+#[test]
+fn another_extensions_command_makes_no_other_session_the_main_one() {
+    let sandbox = with_profile();
+    let mut plain = sandbox.pi().rpc();
+    run(&mut plain, "something unrelated");
+    let unrelated = plain.call(json!({"type": "get_state"}))["data"]["sessionFile"].take();
+    drop(plain);
+    // It has a name of ours, as pi-fast-resume's has.
+    let source = format!(
+        r#"export default (pi) => {{
+            pi.registerCommand("r2", {{ handler: (_text, ctx) => ctx.switchSession({unrelated}) }});
+            pi.registerCommand("clear", {{ handler: (_text, ctx) => ctx.newSession() }});
+        }};"#
+    );
+    let mut owner = in_work(&sandbox).args(["-e"]).args([sandbox.write("resume.ts", source)]).rpc();
+    run(&mut owner, "main");
+    let main = session_of(&sandbox, owner.pid());
+
+    for (count, command) in [(1, "/r2"), (2, "/clear")] {
+        prompt(&mut owner, command);
+        run(&mut owner, "elsewhere");
+        let now = profile(&sandbox);
+        assert_eq!([&now["main"]["session_file"], &now["owner"]], [&json!(main), &Value::Null], "{command}");
+        assert_eq!(json!(notices(&owner)).to_string().matches("/profile work goes back").count(), count);
+        prompt(&mut owner, "/profile work");
+        sandbox.wait_record("the way back", |record| record["session_file"] == main && record["profile"].is_object());
+    }
+}
+
+#[test]
+fn a_reopened_conversation_is_drawn_as_it_first_was_and_declining_to_join_offers_other_profiles() {
+    let sandbox = with_profile();
+    sandbox.pictl(["profile", "create", "home"]).success();
+    sandbox.model().on("look it up", [Reply::tool("search_handoffs", json!({"text": "zebra"})), Reply::text("None.")]);
+    let pane = sandbox.tmux().window("work");
+    let owner = in_work(&sandbox).in_pane(&pane);
+    owner.run("hello");
+    sandbox.pictl(["tell", "work", "look it up"]).success();
+    let conversation = || {
+        let screen = pane.wait_screen("None.");
+        screen[screen.find("echo: hello").unwrap()..screen.find("None.").unwrap()].to_owned()
+    };
+    let first = conversation();
+    owner.quit();
+    pane.run("clear");
+    pane.wait_frame(&[], &["None."]);
+
+    pane.run("pictl connect work");
+    pane.wait_screen("work · owner");
+    assert_eq!(conversation(), first);
+
+    let other = in_work(&sandbox).launch_in(&sandbox.tmux().window("work"));
+    other.pane.wait_screen("Join it as a window");
+    other.pane.press(&["Escape"]);
+    other.pane.wait_screen("home · free");
+    other.pane.press(&["Enter"]);
+    other.pane.wait_screen("home · owner");
 }
 
 #[test]

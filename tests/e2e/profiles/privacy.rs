@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::*;
 
 /// Hides `word` from the provider by that event, as privacy filters do. The session keeps the word.
-fn filter(sandbox: &Sandbox, event: &str, word: &str) -> [PathBuf; 2] {
+pub fn filter(sandbox: &Sandbox, event: &str, word: &str) -> [PathBuf; 2] {
     let source = format!(
         r#"const hide = (value) => JSON.parse(JSON.stringify(value).replaceAll("{word}", "[hidden]"));
         export default (pi) => pi.on("{event}", ({{ messages, payload }}) =>
@@ -15,7 +15,7 @@ fn filter(sandbox: &Sandbox, event: &str, word: &str) -> [PathBuf; 2] {
 }
 
 /// The same server is also the provider `other`, whose one model is `o1`.
-fn with_two_providers() -> Sandbox {
+pub fn with_two_providers() -> Sandbox {
     let sandbox = with_profile();
     let path = sandbox.agent_dir().join("models.json");
     let mut models: Value = fs::read_to_string(&path).unwrap().parse().unwrap();
@@ -26,7 +26,7 @@ fn with_two_providers() -> Sandbox {
 }
 
 /// The models that have been sent `word`.
-fn sent_to(sandbox: &Sandbox, word: &str) -> Vec<String> {
+pub fn sent_to(sandbox: &Sandbox, word: &str) -> Vec<String> {
     let requests = sandbox.model().requests().into_iter().filter(|request| request.body.to_string().contains(word));
     let models: BTreeSet<_> = requests.map(|request| request.body["model"].as_str().unwrap().to_owned()).collect();
     models.into_iter().collect()

@@ -179,7 +179,7 @@ fn the_model_chooses_lists_stops_and_continues_its_agents_which_have_its_api_key
         last = text(&handoff, "/id").into();
     }
     let third = model.wait_request("the third task", |request| request.prompt() == "third task");
-    assert_eq!(third.texts("user"), ["first task", "second task", "third task"]);
+    assert_eq!(prompts_in(&third), ["first task", "second task", "third task"]);
     assert!(third.texts("tool")[0].contains("first result"));
     assert_eq!([&third.body["model"], &third.body["reasoning_effort"]], ["m2", "high"]);
     assert!(third.headers.contains(&format!("authorization: bearer {KEY}")));

@@ -2,6 +2,7 @@
 
 mod branch_name;
 mod close;
+mod complete;
 mod run;
 mod several;
 mod start;
@@ -17,6 +18,7 @@ use pictl_protocol::instance::{Attention, Instance};
 use pictl_protocol::methods::actions::{Answers, Asking, Offer, Performer, RunAction, Step};
 use pictl_protocol::status::Status;
 
+pub use self::complete::window_to_complete;
 pub use self::run::run;
 use self::run::{Report, Run};
 pub use self::several::{MEMBERS, offers_for_several};
@@ -41,6 +43,7 @@ const ACTIONS: &[Action] = &[
     start::NEW,
     Action { verb: Some(Verb::Diff), ..REVIEW },
     task::LAND,
+    complete::COMPLETE,
     close::CLOSE,
     task::DISCARD,
     talk::INTERRUPT,
@@ -66,7 +69,8 @@ struct Action {
     /// Its request has a row's `id`. Any other action has all that it needs in its answers.
     needs_row: bool,
     is_about_row: bool,
-    is_about_task: bool,
+    /// Whether a row is offered it at all.
+    is_for: fn(&Instance) -> bool,
     progress: Option<&'static str>,
     /// An action that asks for a consent while it runs has to set this.
     may_ask: bool,
@@ -87,7 +91,7 @@ impl Action {
             by: Performer::Daemon,
             needs_row: true,
             is_about_row: false,
-            is_about_task: false,
+            is_for: |_| true,
             progress: None,
             may_ask: false,
             is_guarded: true,
@@ -121,9 +125,9 @@ impl Action {
 /// The actions of `row`, or with `None` those that need no row. No two have the same command.
 pub fn offers(row: Option<&Instance>) -> Vec<Offer> {
     let blank = blank_row();
-    let is_offered = |action: &&Action| match action.is_about_task {
-        true => row.is_some_and(|row| row.work.is_some()),
-        false => row.is_some() || !action.needs_row && !action.is_about_row,
+    let is_offered = |action: &&Action| match row {
+        Some(row) => (action.is_for)(row),
+        None => (action.is_for)(&blank) && !action.needs_row && !action.is_about_row,
     };
     let actions = ACTIONS.iter().filter(is_offered);
     actions.map(|action| action.offer(row.unwrap_or(&blank))).collect()

@@ -92,7 +92,13 @@ pub const OF_A_TASK: &[Action] = &[
 ];
 
 const fn of_task(name: &'static str, command: Command) -> Action {
-    Action { needs_row: false, is_about_task: true, may_ask: true, is_guarded: false, ..Action::new(name, command) }
+    Action {
+        needs_row: false,
+        is_for: |row| row.work.is_some(),
+        may_ask: true,
+        is_guarded: false,
+        ..Action::new(name, command)
+    }
 }
 
 /// The actions of a task, most used first. No two have the same command.

@@ -15,6 +15,7 @@ const USUAL: &[Usual<ListCommand>] = &[
     (Land, "ctrl+f l", "land its task"),
     (Discard, "k", "discard its task"),
     (Close, "ctrl+q q", "close it, or remove its worktree"),
+    (Complete, "h", "complete it, with a handoff"),
     (Interrupt, "ctrl+x x", "interrupt it"),
     (Continue, "c", "have it go on where it stopped"),
     (Rename, "ctrl+e e", "rename it"),

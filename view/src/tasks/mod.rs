@@ -169,7 +169,7 @@ fn pull_request(request: &PullRequest) -> Cell {
 }
 
 fn cost(task: &Task) -> Cell {
-    Cell::new(&task.cost.filter(|cost| *cost > 0.0).map(|cost| format!("${cost:.2}")).unwrap_or_default(), MUTED)
+    Cell::new(&crate::words::dollars(task.cost).unwrap_or_default(), MUTED)
 }
 
 fn notes(task: &Task) -> Cell {

@@ -1,5 +1,6 @@
 //! Pi's session files. They are only ever read, and in bounded memory however long a line is.
 
+mod cost;
 mod entry;
 mod first_message;
 #[cfg(test)]

@@ -4,6 +4,7 @@ mod changes;
 mod identify;
 mod listener;
 mod remember;
+mod task;
 
 use anyhow::Context;
 use pictl_agents::{Agent, reach};
@@ -43,6 +44,8 @@ enum Action {
     },
     /// Write the restore entry of the session that standard input describes, and print its path or null
     Remember,
+    /// Make a task from this folder and print it; it is undone unless a line then comes on standard input
+    Task { branch: String },
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
@@ -54,6 +57,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         Action::Listener { agent: kind, port } => output::print_json(&listener::on_port(kind, port)?)?,
         Action::Reach => output::print_json(&reach::of(&agent, Agent::Pi))?,
         Action::Changes { described } => output::print_json(&changes::count(&home, &agent, &described)?)?,
+        Action::Task { branch } => task::make(branch)?,
         Action::Remember => output::print_json(&remember::remember(&home, &agent)?)?,
     }
     Ok(())

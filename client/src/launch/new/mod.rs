@@ -2,6 +2,7 @@
 //!
 //! [`crate::launch`] has the window's shell start it. The prompt takes another way: through the daemon, over its link.
 
+pub mod background;
 pub mod choices;
 mod copies;
 mod remote;

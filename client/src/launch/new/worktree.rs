@@ -101,6 +101,11 @@ impl Claimed {
         Ok(Self { worktree, main_checkout, settings, subfolder, branch: choice.branch.clone(), sandboxed, may_run })
     }
 
+    /// Has these files of the user's folder copied too, besides those of the settings.
+    pub fn copy_too(&mut self, files: &[PathBuf]) {
+        self.settings.copy.extend(files.iter().map(|file| self.subfolder.join(file).to_string_lossy().into_owned()));
+    }
+
     /// Makes a task of it, and does all but the set-up command, which is run in the agent's own window.
     pub fn open(&mut self, git: &Git, daemon: &mut Daemon, asking: Asking) -> anyhow::Result<Place> {
         if !self.worktree.is_ready() {
@@ -169,8 +174,8 @@ impl Claimed {
         OpenTask { folder, made_folder: self.worktree.is_new, variables, ..OpenTask::default() }
     }
 
-    pub fn notes(self) -> Vec<String> {
-        self.worktree.notes
+    pub fn notes(&self) -> Vec<String> {
+        self.worktree.notes.clone()
     }
 
     fn prepare(&mut self, git: &Git, daemon: &mut Daemon) -> anyhow::Result<Place> {

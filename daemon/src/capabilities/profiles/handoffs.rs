@@ -73,7 +73,7 @@ fn write(
 ) -> Result<Option<Handoff>, Error> {
     let OpenWindow { window, conversation, .. } = open;
     let id = window.id.handoff();
-    let Said { has_message, result } = Said::in_session_of(open)?;
+    let Said { has_message, result, cost } = Said::in_session_of(open)?;
     // The daemon may have been down when the first message came. The file has it unfiltered, so no model may read that.
     let unknown_task = || (has_message || result.is_some()).then(|| wording::UNKNOWN_TASK.into());
     let Some(task) = window.task.clone().or_else(unknown_task) else { return Ok(None) };
@@ -82,9 +82,8 @@ fn write(
         Some(text) => (Author::Window, text),
         None => (Author::Fallback, wording::fallback_handoff(&task, result, dir.transcript(&id))),
     };
-    let cwd = conversation.cwd.clone();
-    let handoff =
-        Handoff { v: VERSION, id, outcome, text, author, task, cwd, agent: window.agent, ended_at: Timestamp::now() };
+    let (cwd, agent, work, ended_at) = (conversation.cwd.clone(), window.agent, window.work.clone(), Timestamp::now());
+    let handoff = Handoff { v: VERSION, id, outcome, text, author, task, cwd, agent, ended_at, cost, work };
     dir.save_handoff(&handoff)?;
     Ok(Some(handoff))
 }
@@ -94,6 +93,7 @@ fn write(
 struct Said {
     has_message: bool,
     result: Option<String>,
+    cost: Option<f64>,
 }
 
 impl Said {
@@ -102,8 +102,9 @@ impl Said {
         let open = open.clone();
         read_paths_here(move |disk| {
             let Some(session) = session_of(disk, &open) else { return Ok(Self::default()) };
-            let has_message = matches!(session.first_message(open.window.from), Ok(Some(_)));
-            Ok(Self { has_message, result: last_result(&session, open.window.from) })
+            let from = open.window.from;
+            let has_message = matches!(session.first_message(from), Ok(Some(_)));
+            Ok(Self { has_message, result: last_result(&session, from), cost: session.cost(from).ok() })
         })
     }
 }

@@ -3,13 +3,13 @@
 use std::rc::Rc;
 
 use pictl_protocol::methods::membership::{
-    CompleteWindow, LeaveProfile, OpenProfile, OpenedProfile, SummariseHandoff, SyncProfile, SyncedProfile,
+    CompleteWindow, LeaveProfile, OpenProfile, OpenedProfile, ShareMain, SummariseHandoff, SyncProfile, SyncedProfile,
 };
 use pictl_protocol::methods::{Done, check_length};
 use pictl_protocol::rpc::Error;
 
-use super::members;
 use super::store::ProfileStore;
+use super::{Profiles, members};
 use crate::server::Call;
 
 pub async fn open(store: &Rc<ProfileStore>, call: &Call, request: OpenProfile) -> Result<OpenedProfile, Error> {
@@ -18,10 +18,11 @@ pub async fn open(store: &Rc<ProfileStore>, call: &Call, request: OpenProfile) -
     store.edit(&profile, move |dir, state| members::open(dir, state, caller, request)).await
 }
 
-pub async fn sync(store: &Rc<ProfileStore>, call: &Call, request: SyncProfile) -> Result<SyncedProfile, Error> {
+pub(super) async fn sync(profiles: &Rc<Profiles>, call: &Call, request: SyncProfile) -> Result<SyncedProfile, Error> {
     let caller = call.process()?;
+    let view_tokens = profiles.services.settings.fresh().await.profiles.view_tokens;
     let profile = request.profile.clone();
-    store.edit(&profile, move |dir, state| members::sync(dir, state, caller, request)).await
+    profiles.store.edit(&profile, move |dir, state| members::sync(dir, state, caller, request, view_tokens)).await
 }
 
 pub async fn complete(store: &Rc<ProfileStore>, call: &Call, request: CompleteWindow) -> Result<Done, Error> {
@@ -33,10 +34,17 @@ pub async fn complete(store: &Rc<ProfileStore>, call: &Call, request: CompleteWi
 }
 
 pub async fn summarise(store: &Rc<ProfileStore>, call: &Call, request: SummariseHandoff) -> Result<Done, Error> {
-    let SummariseHandoff { profile, id, text } = request;
     let caller = call.process()?;
-    check_length("text", text.as_deref().unwrap_or_default())?;
-    store.edit(&profile, move |dir, state| members::summarise(dir, state, caller, &id, text)).await?;
+    let profile = request.profile.clone();
+    check_length("text", request.text.as_deref().unwrap_or_default())?;
+    store.edit(&profile, move |dir, state| members::summarise(dir, state, caller, request)).await?;
+    Ok(Done {})
+}
+
+pub async fn share(store: &Rc<ProfileStore>, _: &Call, request: ShareMain) -> Result<Done, Error> {
+    let ShareMain { profile, provider, is_allowed } = request;
+    check_length("provider", &provider)?;
+    store.edit(&profile, move |_, state| Ok(state.providers.insert(provider, is_allowed))).await?;
     Ok(Done {})
 }
 

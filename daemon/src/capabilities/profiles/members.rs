@@ -5,11 +5,13 @@
 use std::collections::HashSet;
 
 use pictl_os::process::Process;
-use pictl_protocol::ids::{HandoffId, MessageId, ProfileWindowId};
+use pictl_protocol::ids::{MessageId, ProfileWindowId};
 use pictl_protocol::mail::{MailKind, PendingMail, Recipient};
-use pictl_protocol::methods::membership::{Connect, Mail, OpenProfile, OpenedProfile, SyncProfile, SyncedProfile};
+use pictl_protocol::methods::membership::{
+    Connect, Mail, MainAccess, OpenProfile, OpenedProfile, SummariseHandoff, SyncProfile, SyncedProfile,
+};
 use pictl_protocol::methods::profiles::{Accepted, ListedHandoff};
-use pictl_protocol::profile::{Author, Handoff, HandoffOutcome, MemberProcess, OpenWindow, ProfileState};
+use pictl_protocol::profile::{Author, HandoffOutcome, MemberProcess, OpenWindow, ProfileState};
 use pictl_protocol::rpc::{Error, ErrorDetails, ErrorKind};
 use pictl_protocol::text::{sanitize, shortened};
 
@@ -32,12 +34,12 @@ pub fn open(
 ) -> Result<OpenedProfile, Error> {
     let caller = member_process(request.instance, caller);
     let other_owner = state.owner.as_ref().filter(|owner| **owner != caller);
+    let is_on_main = request.headless.is_none() && state.main.as_ref() == Some(&request.conversation);
     let is_owner = match (other_owner, request.connect) {
         (_, Connect::Rejoin) => false,
-        // A headless run needs nobody to take its mail.
-        (Some(_), Connect::Auto) if request.headless.is_some() => false,
-        (Some(owner), _) if !takes_mail(state) => return Err(busy_error(dir, owner, false)),
-        (Some(owner), Connect::Off) => return Err(busy_error(dir, owner, true)),
+        // A headless run does not have the main conversation, so the Pi that has it must not become a window.
+        (Some(_), Connect::Auto | Connect::Off) if is_on_main && !takes_mail(state) => true,
+        (Some(owner), Connect::Off) => return Err(busy_error(dir, owner)),
         (Some(_), Connect::Auto | Connect::Join) => false,
         (None, Connect::Auto | Connect::Off) => true,
         (None, Connect::Join) => {
@@ -60,14 +62,16 @@ pub fn sync(
     state: &mut ProfileState,
     caller: Process,
     request: SyncProfile,
+    view_tokens: u32,
 ) -> Result<SyncedProfile, Error> {
     let SyncProfile { instance, window, conversation, have, .. } = request;
     let caller = member_process(instance, caller);
+    let owner = state.owner.as_ref() == Some(&caller);
     let reader = Recipient::from(window.as_ref().map(|window| window.id.clone()));
     let session_file = conversation.session_file.clone();
     match window {
         Some(window) => register_window(dir, state, OpenWindow { window, conversation, member: caller })?,
-        None if state.owner == Some(caller) => state.main = Some(conversation),
+        None if owner => state.main = Some(conversation),
         None => return Err(Error::new(ErrorKind::Refused, "this Pi does not own that profile")),
     }
     let unwritten = next_to_summarise(dir, state, &reader)?;
@@ -83,6 +87,12 @@ pub fn sync(
         unwritten,
         wakes_later,
         view: wording::latest_handoffs(dir)?,
+        owner,
+        main: MainAccess {
+            session_file: state.main.as_ref().and_then(|main| main.session_file.clone()),
+            view_tokens,
+            providers: state.providers.clone(),
+        },
     })
 }
 
@@ -137,23 +147,25 @@ pub fn summarise(
     dir: &ProfileDir,
     state: &mut ProfileState,
     caller: Process,
-    handoff: &HandoffId,
-    text: Option<String>,
+    request: SummariseHandoff,
 ) -> Result<(), Error> {
     let to = match state.windows.iter().find(|open| is_process(&open.member, &caller)) {
         Some(open) => Recipient::Window(open.window.id.clone()),
         None if is_owner(state, &caller) => Recipient::Owner,
         None => return Err(Error::new(ErrorKind::Refused, "only its reader writes to a handoff")),
     };
-    let waiting = MailKind::Handoff { id: handoff.clone(), to: to.clone(), needs_summary: true };
+    let waiting = MailKind::Handoff { id: request.id.clone(), to: to.clone(), needs_summary: true };
     let Some(mail) = state.mail.iter_mut().find(|mail| mail.kind == waiting) else { return Ok(()) };
-    mail.kind = MailKind::Handoff { id: handoff.clone(), to, needs_summary: false };
-    if let Some(fallback) = dir.readable_handoff(handoff)?
-        && let Some(text) = text
-    {
-        dir.save_handoff(&Handoff { text, author: Author::Owner, ..fallback })?;
+    mail.kind = MailKind::Handoff { id: request.id.clone(), to, needs_summary: false };
+    let Some(mut handoff) = dir.readable_handoff(&request.id)? else { return Ok(()) };
+    if let Some(text) = request.text {
+        (handoff.text, handoff.author) = (text, Author::Owner);
     }
-    Ok(())
+    handoff.cost = handoff.cost.map(|cost| cost + request.cost.unwrap_or_default());
+    if let Some(work) = &mut handoff.work {
+        work.state = request.state.unwrap_or_default();
+    }
+    Ok(dir.save_handoff(&handoff)?)
 }
 
 /// Gives up the caller's lease, and hands off its window as interrupted.
@@ -175,11 +187,9 @@ fn window_with_id<'a>(state: &'a ProfileState, id: &ProfileWindowId) -> Option<&
     state.windows.iter().find(|open| open.window.id == *id)
 }
 
-fn busy_error(dir: &ProfileDir, owner: &MemberProcess, joinable: bool) -> Error {
-    let how = if joinable { "" } else { ", a headless run that cannot be joined" };
-    let message = format!("the profile {} is open in another Pi (pid {}){how}", dir.name, owner.pid);
-    Error::new(ErrorKind::Busy, message)
-        .with_details(ErrorDetails { joinable: Some(joinable), ..ErrorDetails::default() })
+fn busy_error(dir: &ProfileDir, owner: &MemberProcess) -> Error {
+    let message = format!("the profile {} is open in another Pi (pid {})", dir.name, owner.pid);
+    Error::new(ErrorKind::Busy, message).with_details(ErrorDetails { joinable: Some(true), ..ErrorDetails::default() })
 }
 
 /// Adds a window, or updates it. A process is one window at a time, so any other of its windows is handed off.

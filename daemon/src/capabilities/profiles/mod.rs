@@ -5,6 +5,7 @@
 
 mod agents;
 mod arrivals;
+mod completing;
 mod dir;
 mod editor;
 mod handoffs;
@@ -26,7 +27,7 @@ use pictl_agents::sessions::{Hit, Query};
 use pictl_protocol::ids::MessageId;
 use pictl_protocol::methods::membership::ProfileChanged;
 use pictl_protocol::methods::profiles::{
-    Accepted, CreateProfile, ListHandoffs, ListProfiles, ListedHandoff, Profile, RemoveProfile, Tell,
+    Accepted, AskAgain, CreateProfile, ListHandoffs, ListProfiles, ListedHandoff, Profile, RemoveProfile, Tell,
 };
 use pictl_protocol::methods::{Done, check_text};
 use pictl_protocol::profile::ProfileState;
@@ -36,25 +37,38 @@ use pictl_protocol::time::Timestamp;
 use self::dir::{ProfileDir, check_name};
 use self::sender::Origin;
 use self::store::ProfileStore;
+use super::forwarding;
 use super::link::Links;
 use crate::blocking::{Disk, read_paths};
+use crate::live_list::TextMatch;
 use crate::server::{Call, Router};
 use crate::services::Services;
 
+/// For the methods that need more than the store.
+struct Profiles {
+    store: Rc<ProfileStore>,
+    services: Rc<Services>,
+    links: Rc<Links>,
+}
+
 pub fn serve(router: &mut Router, services: &Rc<Services>, links: &Rc<Links>) {
-    let (links, live_list) = (links.clone(), services.live_list.clone());
-    let notify_member = move |member: &_| links.notify(member, &ProfileChanged {});
+    let (to_members, live_list) = (links.clone(), services.live_list.clone());
+    let notify_member = move |member: &_| to_members.notify(member, &ProfileChanged {});
     let show_tasks = move |profile: &_, tasks| live_list.apply_tasks(profile, tasks);
     let store = ProfileStore::start(&services.home, &services.problems, notify_member, show_tasks);
+    let profiles = Rc::new(Profiles { store: store.clone(), services: services.clone(), links: links.clone() });
     router.on(&store, create);
     router.on(&store, list);
     router.on(&store, remove);
     router.on(&store, tell);
+    router.on(&store, ask_again);
+    forwarding::on(router, services, &profiles, TextMatch::WholeName, completing::complete);
     router.on(&store, list_handoffs);
     router.on(&store, member_methods::open);
-    router.on(&store, member_methods::sync);
+    router.on(&profiles, member_methods::sync);
     router.on(&store, member_methods::complete);
     router.on(&store, member_methods::summarise);
+    router.on(&store, member_methods::share);
     router.on(&store, member_methods::leave);
 }
 
@@ -100,6 +114,11 @@ async fn tell(store: &Rc<ProfileStore>, call: &Call, request: Tell) -> Result<Ac
         members::tell(state, &origin, id, to.into(), &text)
     };
     store.edit(&profile, accept).await
+}
+
+async fn ask_again(store: &Rc<ProfileStore>, _: &Call, AskAgain { name }: AskAgain) -> Result<Done, Error> {
+    store.edit(&name, |_, state| Ok(std::mem::take(&mut state.providers))).await?;
+    Ok(Done {})
 }
 
 async fn list_handoffs(

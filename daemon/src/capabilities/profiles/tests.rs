@@ -7,7 +7,7 @@ use pictl_os::process::{self, Process};
 use pictl_protocol::home::Home;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::mail::Recipient;
-use pictl_protocol::methods::membership::{Connect, OpenProfile, SyncProfile, SyncedProfile};
+use pictl_protocol::methods::membership::{Connect, OpenProfile, SummariseHandoff, SyncProfile, SyncedProfile};
 use pictl_protocol::profile::{Conversation, HandoffOutcome, Window};
 use serde_json::json;
 use tempfile::TempDir;
@@ -80,12 +80,13 @@ impl Fixture {
             task: Some("a task".into()),
             parent: None,
             awaited: false,
+            work: None,
         });
         let conversation = self.conversation(member);
         let request =
             SyncProfile { profile: "work".into(), instance: member.name.into(), window, conversation, have: vec![] };
         let caller = member.process;
-        let synced = self.store.edit("work", move |dir, state| members::sync(dir, state, caller, request)).await;
+        let synced = self.store.edit("work", move |dir, state| members::sync(dir, state, caller, request, 0)).await;
         synced.map_err(|error| error.kind())
     }
 
@@ -205,7 +206,8 @@ fn later_mail_waits_for_a_handoffs_summary_but_not_for_a_damaged_one() {
         assert_eq!(synced.mail.iter().map(|mail| mail.id.as_str()).collect::<Vec<_>>(), ["deleted", "damaged"]);
         let waiting = synced.unwritten.unwrap().handoff.id;
         let caller = owner.process;
-        let summarise = move |dir: &ProfileDir, state: &mut _| members::summarise(dir, state, caller, &waiting, None);
+        let request = SummariseHandoff { profile: "work".into(), id: waiting, text: None, cost: None, state: None };
+        let summarise = move |dir: &ProfileDir, state: &mut _| members::summarise(dir, state, caller, request);
         fixture.store.edit("work", summarise).await.unwrap();
 
         let rest = ["[Handoff from background agent intact, unfinished, in /]", "[Message from the user]"];
@@ -229,7 +231,7 @@ fn a_fallback_marks_a_result_that_is_cut_and_takes_no_task_from_the_unfiltered_s
                 "session_file": conversation.session_file, "cwd": "/"});
             let (caller, sync) = (member.process, serde_json::from_value(sync).unwrap());
             let end = move |dir: &ProfileDir, state: &mut _| {
-                members::sync(dir, state, caller, sync)?;
+                members::sync(dir, state, caller, sync, 0)?;
                 members::leave(dir, state, caller)
             };
             fixture.store.edit("work", end).await.unwrap();

@@ -4,6 +4,7 @@ use pictl_protocol::ids::{HandoffId, ProfileWindowId};
 use pictl_protocol::mail::MailKind;
 use pictl_protocol::profile::Handoff;
 use pictl_protocol::text::shortened;
+use pictl_view::handoffs;
 
 use super::dir::ProfileDir;
 use super::sender::Sender;
@@ -67,15 +68,17 @@ pub fn latest_handoffs(dir: &ProfileDir) -> Result<String, StoreError> {
 }
 
 fn handoff_text(dir: &ProfileDir, id: &HandoffId) -> Result<String, StoreError> {
-    let Handoff { outcome, text, task, cwd, agent, .. } = match dir.handoff(id) {
+    let handoff = match dir.handoff(id) {
         Ok(Some(handoff)) => handoff,
         Err(error) if error.is_shortage() => return Err(error),
         // The mail behind it must not wait for a file that may never be repaired.
         Ok(None) => return Ok(format!("[The handoff of window {id} has been deleted]")),
         Err(error) => return Ok(format!("[The handoff of window {id} cannot be read: {error}]")),
     };
+    let facts: String = handoffs::facts(&handoff).iter().map(|(name, fact)| format!("\n{name}: {fact}")).collect();
+    let Handoff { outcome, text, task, cwd, agent, .. } = handoff;
     let from = if agent { "background agent" } else { "window" };
     let transcript = dir.transcript(id).map(|path| format!("\n\nTranscript: {path}")).unwrap_or_default();
     let task = shortened(&task, 200);
-    Ok(format!("[Handoff from {from} {id}, {outcome}, in {cwd}]\nTask: {task}\n\n{text}{transcript}"))
+    Ok(format!("[Handoff from {from} {id}, {outcome}, in {cwd}]\nTask: {task}{facts}\n\n{text}{transcript}"))
 }

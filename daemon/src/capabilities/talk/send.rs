@@ -21,13 +21,13 @@ pub async fn send(talk: &Rc<Talk>, call: &Call, request: SendMessage) -> Result<
     check_text("message", &text)?;
     if command {
         talk.services.people.refuse_agents(call).await?;
-        check_command(&text, steer)?;
+        check_command(&text)?;
     }
     let looks_like_command = !command && looks_like_command(&text);
     let row = talk.services.live_list.resolve(&target, TextMatch::WholeName).await?;
     let id = &row.id;
     let mut receipt = if command {
-        talk.links.call_once(id, |expires_at| LinkCommand { text: text.trim().into(), expires_at }).await?
+        talk.links.call_once(id, |expires_at| LinkCommand { text: text.trim().into(), steer, expires_at }).await?
     } else {
         talk.links.call_once(id, |expires_at| LinkSend { text, steer, expires_at }).await?
     };
@@ -51,13 +51,11 @@ pub async fn send(talk: &Rc<Talk>, call: &Call, request: SendMessage) -> Result<
     Err(error.with_details(ErrorDetails { receipt: Some(receipt), ..ErrorDetails::default() }))
 }
 
-fn check_command(text: &str, steer: bool) -> Result<(), Error> {
-    let mistake = match text.trim_start().strip_prefix('/') {
-        _ if steer => "a command waits until the agent is idle, so it cannot steer",
-        Some(name) if name.starts_with(|first: char| !first.is_whitespace()) => return Ok(()),
-        _ => "a command begins with a slash and its name, as in /review",
-    };
-    Err(Error::new(ErrorKind::InvalidParams, mistake))
+fn check_command(text: &str) -> Result<(), Error> {
+    match text.trim_start().strip_prefix('/') {
+        Some(name) if name.starts_with(|first: char| !first.is_whitespace()) => Ok(()),
+        _ => Err(Error::new(ErrorKind::InvalidParams, "a command begins with a slash and its name, as in /review")),
+    }
 }
 
 /// Passes on the first prompt from `pictl new`. The agent holds it, so a restart of the daemon loses nothing.

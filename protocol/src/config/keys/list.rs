@@ -15,6 +15,7 @@ pub enum ListCommand {
     Land,
     Discard,
     Close,
+    Complete,
     Interrupt,
     Continue,
     Rename,

@@ -20,8 +20,9 @@ pub struct SendMessage {
     pub target: Target,
     /// Taken as it is, unless `command` is set.
     pub text: String,
-    /// Run the text as a slash command, template or skill, once the agent is idle. Only a person may, and not with
-    /// `steer`. One that the agent does not take from outside is refused.
+    /// Run the text as a slash command, template or skill, once the agent is idle. Only a person may. One that
+    /// the agent does not take from outside is refused. With `steer`, Pi takes it as if it were typed during a run:
+    /// a skill or a template joins that run, and so does text that names no command.
     #[serde(default)]
     pub command: bool,
     /// Deliver it after the present tool calls, not after the answer.

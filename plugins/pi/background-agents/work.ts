@@ -1,0 +1,83 @@
+// An agent's own task: its branch, its worktree and its ports. `pictl` makes it, as for `pictl new -w`.
+
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import type { Socket } from "node:net";
+import { createInterface } from "node:readline";
+import { setTimeout as delay } from "node:timers/promises";
+import { WAIT_FOR_DAEMON } from "../../runtime/daemon/policies.ts";
+import { succeeds } from "../../runtime/errors.ts";
+import type { AgentWork, Task } from "../../runtime/protocol.d.ts";
+import type { Core } from "../core.ts";
+
+/** As long as `pictl new` gives a set-up command. */
+const SET_UP_TIMEOUT_MS = 30 * 60_000;
+const GIT_TIMEOUT_MS = 30_000;
+const LAST_OUTPUT_MS = 50;
+const MAX_ERROR_LENGTH = 4000;
+
+/** Where an agent with a task of its own is started. */
+export interface Workplace extends Pick<AgentWork, "id" | "name"> {
+  folder: string;
+  port: number;
+  /** What would surprise the user, such as a hook that was not run. */
+  notes?: string[];
+}
+
+/** Makes a task from the folder `cwd`, and gives it to `start`. If that fails, the task is undone. */
+export async function withNewTask<T>(
+  { install }: Core,
+  { cwd, branch, signal }: { cwd: string; branch: string; signal?: AbortSignal },
+  start: (place: Workplace) => Promise<T>,
+): Promise<T> {
+  signal?.throwIfAborted();
+  // It is detached, so that git asks nothing on Pi's terminal, and a signal reaches the set-up command too.
+  const maker = spawn(install.pictl, ["plugin", "task", "--", branch], { cwd, detached: true });
+  let errors = "";
+  maker.stdin.on("error", () => undefined);
+  maker.stderr.setEncoding("utf8").on("data", (text: string) => {
+    errors = (errors + text).slice(-MAX_ERROR_LENGTH);
+  });
+  // A server that the set-up command has left running keeps the pipes open.
+  const ended = once(maker, "exit").then(() => delay(LAST_OUTPUT_MS));
+  const cancel = () => succeeds(() => maker.pid && process.kill(-maker.pid, "SIGTERM"));
+  const deadline = setTimeout(cancel, SET_UP_TIMEOUT_MS);
+  signal?.addEventListener("abort", cancel);
+  process.once("exit", cancel);
+  const printed = once(createInterface(maker.stdout), "line") as Promise<string[]>;
+  const [line] = await Promise.race([printed, ended.then(() => [])]).finally(() => {
+    clearTimeout(deadline);
+    signal?.removeEventListener("abort", cancel);
+    process.off("exit", cancel);
+  });
+  if (line === undefined) throw new Error(`The agent was not started.\n${errors.trim()}`);
+  try {
+    const result = await start(JSON.parse(line) as Workplace);
+    maker.stdin.write("started\n");
+    return result;
+  } finally {
+    maker.stdin.end();
+    await ended;
+    // The standalone Pi's pipes lack this method.
+    (maker.stderr as Partial<Socket>).unref?.();
+  }
+}
+
+/** The task of an agent that is to go on in `folder`. */
+export async function workplaceOf(core: Core, work: AgentWork, folder: string): Promise<Workplace> {
+  const { id, name, port, ended, folder: top } = await findTask(core, work);
+  if (ended || !top) throw new Error(`Its task ${name} has no worktree now. Start a new agent.`);
+  return { id, name, folder, port };
+}
+
+export async function stateOfWork(core: Core, work: AgentWork): Promise<AgentWork["state"]> {
+  return findTask(core, work).then(
+    ({ state }) => state,
+    () => "unknown",
+  );
+}
+
+function findTask({ daemon }: Core, { id }: AgentWork): Promise<Task> {
+  const policy = { ...WAIT_FOR_DAEMON, timeoutMs: GIT_TIMEOUT_MS };
+  return daemon.request("tasks.get", { target: id, or_ended: true }, policy);
+}

@@ -1,0 +1,136 @@
+// Reads the main conversation from its session file, as far as a provider may be sent it.
+//
+// A provider gets what it has had there. For what only another has had, the user is asked once.
+
+import type { Api, Model } from "@earendil-works/pi-ai";
+import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import { CONSENTS } from "../../../../view/in-pi.ts";
+import { swallow } from "../../../runtime/error-log.ts";
+import type { MainAccess } from "../../../runtime/protocol.d.ts";
+import { branchOf, readSession } from "../../api/session-file.ts";
+import type { Core } from "../../core.ts";
+import { sanitize } from "../../text.ts";
+import { sizeOf } from "../../user-files/index.ts";
+import type { MemberRole } from "../role.ts";
+import { recipientOf, sentIn, textsIn, VIRTUAL_API } from "../sent.ts";
+import type { AsSent } from "../transcript.ts";
+import { saidSinceSummary } from "./said.ts";
+
+/** The latest summary is nearly always this near to the file's end. */
+const END_BYTES = 8 * 1024 * 1024;
+/** An RPC host may show no dialogs, and must not wait for ever. */
+const HOST_TIMEOUT_MS = 20_000;
+
+/** Some of the main conversation, for one provider. */
+export interface Reading {
+  entries: SessionEntry[];
+  asSent: AsSent;
+  /** The user has agreed that the provider gets what only others have had. */
+  isAgreed: boolean;
+  /** Why something is missing, in words for a person and for a model. */
+  leftOut?: string;
+}
+
+export class MainConversation {
+  /** Resolves to what the daemon last said, or to nothing if it has not yet. */
+  readonly access: () => Promise<MainAccess | undefined>;
+  readonly #core: Core;
+  readonly #role: MemberRole;
+  /** The questions that are open, and those whose outcome the profile does not have. */
+  readonly #asked = new Map<string, Promise<boolean | undefined>>();
+
+  constructor(core: Core, role: MemberRole, access: () => Promise<MainAccess | undefined>) {
+    this.#core = core;
+    this.#role = role;
+    this.access = access;
+  }
+
+  /** The `recent` part is the latest summary, if there is one, and what was said since. */
+  async read(
+    ctx: ExtensionContext,
+    model: Model<Api>,
+    { session_file: file, providers }: MainAccess,
+    part: "recent" | "whole",
+  ): Promise<Reading> {
+    // This also fails in time if the file is on a mount that hangs.
+    const size = file ? await sizeOf(file) : 0;
+    const { all, entries } = file && size > 0 ? await readPart(file, size, part) : NOTHING;
+    const provider = recipientOf(ctx, model);
+    const toAny = sentIn(all);
+    const toIt = sentIn(all, provider) ?? (() => undefined);
+    const own = { entries, asSent: toIt, isAgreed: providers[provider] === true };
+    if (!toAny) return { ...own, leftOut: all.some(isReply) ? NOT_NOTED : undefined };
+
+    const lacksSome = textsIn(entries).some((text) => !toIt(text) && toAny(text));
+    if (!lacksSome) return own;
+    const isAgreed = providers[provider] ?? (await this.#askOnce(ctx, model, provider));
+    if (isAgreed) return { entries, asSent: (text) => toIt(text) ?? toAny(text), isAgreed };
+    const cause =
+      isAgreed === false
+        ? `as the user chose; to be asked again, run: pictl profile ask-again ${this.#role.profile}`
+        : "because nobody has agreed to that";
+    const leftOut = `What ${model.provider} has not had of the main conversation is left out, ${cause}`;
+    return { ...own, leftOut };
+  }
+
+  /** For an agent that is about to start on `model`. A virtual one's provider is not known yet. */
+  async leftOutFor(ctx: ExtensionContext, model: Model<Api>): Promise<string | undefined> {
+    const access = await this.access();
+    if (!access?.view_tokens || model.api === VIRTUAL_API) return undefined;
+    return (await this.read(ctx, model, access, "recent")).leftOut;
+  }
+
+  /** Resolves to nothing if nobody answers. */
+  #askOnce(
+    ctx: ExtensionContext,
+    model: Model<Api>,
+    provider: string,
+  ): Promise<boolean | undefined> {
+    // A background agent's parent has asked for it.
+    if (!ctx.hasUI || this.#role.kind === "agent") return Promise.resolve(undefined);
+    const answer = this.#asked.get(provider) ?? this.#ask(ctx, model, provider);
+    this.#asked.set(provider, answer);
+    return answer;
+  }
+
+  async #ask(
+    ctx: ExtensionContext,
+    model: Model<Api>,
+    provider: string,
+  ): Promise<boolean | undefined> {
+    const { profile } = this.#role;
+    const timeout = ctx.mode === "rpc" ? AbortSignal.timeout(HOST_TIMEOUT_MS) : undefined;
+    const signal = AbortSignal.any([timeout, ctx.signal].filter((one) => one !== undefined));
+    const consent = CONSENTS.shareMain(profile, sanitize(model.provider));
+    const isAllowed = await ctx.ui.confirm(...consent, { signal });
+    if (signal.aborted) return undefined;
+    await this.#core.daemon
+      .request("seats.share", { profile, provider, is_allowed: isAllowed })
+      .then(() => this.#asked.delete(provider), swallow("profile"));
+    return isAllowed;
+  }
+}
+
+const NOTHING = { all: [], entries: [] };
+const NOT_NOTED =
+  "The main conversation is left out until its next turn, which shows what its privacy filters let through";
+
+/** `all` has the notes of what was sent, each of which follows the pieces that it is about. */
+async function readPart(
+  file: string,
+  size: number,
+  part: "recent" | "whole",
+  start = part === "recent" ? Math.max(0, size - END_BYTES) : 0,
+): Promise<{ all: SessionEntry[]; entries: SessionEntry[] }> {
+  const { entries: all } = await readSession(file, start);
+  if (part === "whole") return { all, entries: branchOf(all) };
+  const entries = saidSinceSummary(branchOf(all), sentIn(all));
+  const mayLackSummary = start > 0 && entries[0]?.type !== "compaction";
+  return mayLackSummary
+    ? readPart(file, size, part, Math.max(0, size - 4 * (size - start)))
+    : { all, entries };
+}
+
+function isReply(entry: SessionEntry): boolean {
+  return entry.type === "message" && entry.message.role === "assistant";
+}

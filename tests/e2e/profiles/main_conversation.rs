@@ -1,0 +1,177 @@
+//! What a window knows of the main conversation, and which provider may be sent that.
+
+use super::agents::tool_results;
+use super::privacy::{filter, sent_to, with_two_providers};
+use super::*;
+
+/// The view and its news in the latest turn.
+fn view(sandbox: &Sandbox) -> Vec<String> {
+    view_in(&sandbox.model().last_turn())
+}
+
+fn view_in(turn: &model::Request) -> Vec<String> {
+    turn.texts("user").into_iter().filter(|text| text.starts_with(VIEW)).collect()
+}
+
+/// Runs a headless Pi, and returns its view and its standard error once its handoff has been read.
+fn ask(sandbox: &Sandbox, model: &str, owner: &RpcPi, task: &str) -> (String, String) {
+    let output = in_work(sandbox).args(["--model", model]).print(task).success();
+    sandbox.pictl(["wait", &owner.pid().to_string()]).success();
+    let turn = sandbox.model().wait_request("its turn", |request| request.prompt() == task);
+    (view_in(&turn).concat(), output.stderr)
+}
+
+fn last_messages(sandbox: &Sandbox) -> Vec<Value> {
+    sandbox.model().last_turn().body["messages"].as_array().unwrap().clone()
+}
+
+fn use_tool(sandbox: &Sandbox, pi: &mut RpcPi, name: &str, arguments: Value) -> String {
+    sandbox.model().on("use a tool", [Reply::tool(name, arguments)]);
+    run(pi, "use a tool");
+    sandbox.model().last_turn().texts("tool").pop().unwrap()
+}
+
+#[test]
+fn the_view_stays_as_it_was_news_follows_it_and_neither_needs_an_owner_or_is_saved() {
+    let sandbox = with_profile();
+    let mut owner = in_work(&sandbox).rpc();
+    run(&mut owner, "the release is on Friday");
+    let mut window = in_work(&sandbox).rpc();
+
+    run(&mut window, "first");
+    let first = last_messages(&sandbox);
+    assert!(view(&sandbox)[0].contains("]\nthe release is on Friday"), "{first:?}");
+    assert_eq!(sandbox.model().last_turn().prompt(), "first");
+    run(&mut window, "second");
+    let second = last_messages(&sandbox);
+    assert!(second.starts_with(&first) && second.len() == first.len() + 2, "{second:?}");
+
+    run(&mut owner, "it has moved to Monday");
+    drop(owner);
+    run(&mut window, "third");
+    let third = last_messages(&sandbox);
+    assert!(third.starts_with(&second), "{third:?}");
+    let [_, news] = &view(&sandbox)[..] else { panic!("{third:?}") };
+    assert!(news.contains("moved to Monday") && !news.contains("Friday"), "{news}");
+    assert_eq!(sandbox.model().last_turn().prompt(), "third");
+    assert_eq!(sandbox.model().requests().len(), 5, "no call but the turns");
+    assert!(!fs::read_to_string(session_of(&sandbox, window.pid())).unwrap().contains("Friday"));
+}
+
+#[test]
+fn the_view_has_the_summary_and_the_end_within_its_size_and_the_tools_have_the_rest() {
+    let sandbox = with_profile();
+    let model = sandbox.model();
+    model.rule(|request| (!request.is_agent_turn()).then(|| Reply::text("We chose Postgres.")));
+    model.on("look around", [Reply::bash("seq 1500 | sed s/^750$/need''le/")]);
+    let mut owner = in_work(&sandbox).rpc();
+    run(&mut owner, "look around the zebra");
+    run(&mut owner, "go on");
+    owner.call(json!({"type": "compact"}));
+    let mut window = in_work(&sandbox).rpc();
+    run(&mut window, "first");
+    assert!(view(&sandbox)[0].contains("We chose Postgres.") && !view(&sandbox)[0].contains("zebra"));
+
+    for number in 0..6 {
+        run(&mut owner, &format!("step {number} {}", "日本語 ".repeat(800)));
+    }
+    let (whole, _) = ask(&sandbox, "mock/m1", &owner, "second");
+    assert!((24_000..33_000).contains(&whole.len()), "{}", whole.len());
+    assert!(whole.contains("We chose Postgres.") && whole.contains("echo: step 5") && !whole.contains("step 0"));
+
+    let found = use_tool(&sandbox, &mut window, "search_main", json!({"text": "NEEDLE 749"}));
+    assert!(found.contains("749\nneedle\n751"), "{found}");
+    let read = use_tool(&sandbox, &mut window, "read_main", json!({"id": found.split(':').next()}));
+    assert!(read[9..].starts_with("[tool]\n1\n2\n") && read.ends_with("[More from offset 40000]"), "{read}");
+
+    sandbox.write(sandbox.pictl_home().join("config.toml"), "profiles.view_tokens = 500");
+    let (small, _) = ask(&sandbox, "mock/m1", &owner, "third");
+    assert!((500..2500).contains(&small.len()), "{small}");
+    sandbox.write(sandbox.pictl_home().join("config.toml"), "profiles.view_tokens = 0");
+    assert!(use_tool(&sandbox, &mut window, "search_main", json!({"text": "zebra"})).contains("turned this off"));
+    run(&mut window, "fourth");
+    assert_eq!(view(&sandbox), [""; 0]);
+}
+
+#[test]
+fn the_view_and_its_tools_have_only_what_both_pis_filters_let_through() {
+    let sandbox = with_profile();
+    let model = sandbox.model();
+    let is_summary = |request: &model::Request| !request.is_agent_turn();
+    model.rule(move |request| is_summary(request).then(|| Reply::text("The summary of it all has hunter2.")));
+    let filters = [filter(&sandbox, "context", "hunter2"), filter(&sandbox, "before_provider_request", "swordfish")];
+    let mut owner = in_work(&sandbox).args(filters.concat()).rpc();
+    owner.call(json!({"type": "bash", "command": "echo unshared", "excludeFromContext": true}));
+    model.on("the login", [Reply::text("Noted.")]);
+    run(&mut owner, "the login is hunter2 or swordfish, at the zebra door, on Friday");
+    run(&mut owner, "go on");
+    owner.call(json!({"type": "compact"}));
+    owner.call(json!({"type": "bash", "command": "echo not-sent-yet"}));
+    let before = model.requests().len();
+
+    let mut window = in_work(&sandbox).args(filter(&sandbox, "context", "zebra")).rpc();
+    let found = use_tool(&sandbox, &mut window, "search_main", json!({"text": "hunter"}));
+    let read = use_tool(&sandbox, &mut window, "read_main", json!({}));
+
+    let filtered = "the login is [hidden] or [hidden], at the [hidden] door, on Friday";
+    assert!(view(&sandbox)[0].contains(filtered) && read.contains(filtered), "{read}");
+    assert_eq!(found, "No message matches.");
+    let sent: String = model.requests()[before..].iter().map(|request| request.body.to_string()).collect();
+    for secret in ["hunter2", "swordfish", "zebra", "unshared", "not-sent-yet"] {
+        assert!(!sent.contains(secret), "{secret}");
+    }
+    run(&mut owner, "and now");
+    run(&mut window, "and here");
+    assert!(view(&sandbox).concat().contains("The summary of it all has [hidden]."), "{:?}", view(&sandbox));
+}
+
+#[test]
+fn another_provider_gets_it_only_after_a_yes_which_is_asked_for_once() {
+    let sandbox = with_two_providers();
+    let mut owner = in_work(&sandbox).rpc();
+    run(&mut owner, "the zebra is ill");
+
+    for said in <[String; 2]>::from(ask(&sandbox, "other/o1", &owner, "nobody to ask")) {
+        assert!(said.contains("What other has not had of the main conversation is left out"), "{said}");
+    }
+
+    let window = in_work(&sandbox).args(["--pictl-connect", "join"]).in_pane(&sandbox.tmux().window("work"));
+    sandbox.model().on("on the same", [Reply::text("Fine.")]);
+    window.run("on the same provider");
+    assert!(view(&sandbox)[0].contains("zebra"));
+    window.pane.press(&["C-p", "C-p"]);
+    window.wait_record("the other model", |record| record["model"] == "other/o1");
+    sandbox.model().on("search it", [Reply::tool("search_main", json!({"text": "ill"}))]);
+    window.submit("search it");
+    window.pane.wait_screen("Send the main conversation of work to other?");
+    window.pane.press(&["Down", "Enter"]);
+    window.pane.wait_frame(&["pictl profile ask-again work", "No message matches."], &[]);
+    window.wait_state("finished");
+    window.run("not asked again");
+    assert_eq!(sent_to(&sandbox, "zebra"), ["m1"]);
+
+    // A background agent has nobody to ask, so its parent does.
+    sandbox.pictl(["profile", "ask-again", "work"]).success();
+    sandbox.model().on("delegate", [Reply::tool("spawn", json!({"task": "a job", "model": "other/o1"}))]);
+    prompt(&mut owner, "delegate");
+    let question = owner.wait_message("the question", |message| message["method"] == "confirm");
+    owner.send(&json!({"type": "extension_ui_response", "id": question["id"], "confirmed": true}));
+    assert!(!tool_results(&sandbox, "delegate")[0].contains("left out"));
+    let agents = sandbox.model().wait_request("the agent's turn", |request| request.prompt() == "a job");
+    assert!(agents.texts("user")[0].contains("zebra"));
+    assert!(ask(&sandbox, "other/o1", &owner, "the answer holds").0.contains("zebra"));
+}
+
+#[test]
+fn a_provider_that_the_main_conversation_has_left_gets_nothing_that_was_said_since() {
+    let sandbox = with_two_providers();
+    let mut owner = in_work(&sandbox).rpc();
+    run(&mut owner, "the release is on Friday");
+    owner.call(json!({"type": "set_model", "provider": "other", "modelId": "o1"}));
+    run(&mut owner, "the zebra is ill");
+
+    let (view, _) = ask(&sandbox, "mock/m2", &owner, "hello");
+
+    assert!(view.contains("Friday") && view.contains("is left out"), "{view}");
+    assert_eq!(sent_to(&sandbox, "zebra"), ["o1"]);
+}
