@@ -4,7 +4,6 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import examples from "../../tests/fixtures/examples.json" with { type: "json" };
 import { revealHidden } from "../runtime/text/hidden.ts";
-import { hasExtension } from "./api/settings.ts";
 import { tmuxPaneFromEnvironment } from "./multiplexer/tmux-pane.ts";
 import { age, size, titleOf } from "./sessions/rows.ts";
 import { sanitize } from "./text.ts";
@@ -31,8 +30,5 @@ test("the environment is read as in the examples", () => {
   for (const { value, parsed } of examples.tmux_variable) {
     const claim = tmuxPaneFromEnvironment({ TMUX: value, TMUX_PANE: "%1" });
     assert.deepEqual(claim, parsed ? { ...parsed, pane: "%1" } : undefined);
-  }
-  for (const { settings, installed } of examples.pi_rex_settings) {
-    assert.equal(hasExtension("pi-rex", settings), installed, JSON.stringify(settings));
   }
 });

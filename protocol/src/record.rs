@@ -245,10 +245,10 @@ pub struct PaneClaim {
     pub pane: PaneId,
 }
 
-/// `$REX_SESSION` and `$REX_BLOCK`, outside tmux.
+/// `$REX_BLOCK` and its `$REX_SESSION`, outside tmux.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct RexPlace {
-    /// Such as `session:…`.
+    /// Such as `session:…`; empty if Rex has not set it.
     pub session: String,
     /// Such as `block:…`.
     pub block: String,

@@ -1,4 +1,4 @@
-//! Names in tmux, and everything in Rex. Rex cannot be installed here: a script stands in for it.
+//! Names in tmux, and in Rex. Rex cannot be installed here: a script stands in for it.
 
 use std::fs;
 
@@ -111,26 +111,27 @@ fn either_setting_turns_naming_off_and_set_up_tells_of_the_call() {
 const REX: &str = r#"echo "$*" >>"$HOME/rex.log"
 [ ! -e "$HOME/rex.down" ] || { echo server unreachable >&2; exit 4; }
 case "$1 $2" in
+"window rename") [ ! -e "$HOME/rex.refuses" ] ;;
 "__internal session-start") printf 'You are in Rex.\n\nUse rex session rename to name it.\n\nBe brief.\n' ;;
 "whoami --json") echo '{"window_id": "window:a1", "session_id": "session:s", "block_id": "block:b1"}' ;;
 "session inspect") echo '{"label": "shy-strait", "windows": [{"window_id": "window:b2"}, {"window_id": "window:a1", "label": "Window 629d2113"}]}' ;;
 esac"#;
 
-fn in_rex(sandbox: &Sandbox) -> Pane {
+fn in_rex(sandbox: &Sandbox, variables: &str) -> Pane {
     sandbox.script("bin/rex", REX);
     let block = sandbox.terminal();
-    block.run("export REX_SESSION=session:s REX_BLOCK=block:b1");
+    block.run(&format!("export {variables}"));
     block
 }
 
 #[test]
-fn in_rex_the_prompt_the_names_the_place_and_the_resume_record_are_rexs() {
+fn rex_session_alone_gives_the_prompt_and_the_names_even_if_the_tabs_is_refused() {
     let sandbox = Sandbox::new();
-    sandbox.model().on_label("login", Reply::text("fix-login"));
-    let block = in_rex(&sandbox);
-    let pi = sandbox.pi().args(["--model", "mock/m2"]).in_pane(&block);
+    sandbox.model().on_label("login", Reply::text("```\nfix-login\n```"));
+    sandbox.write("home/rex.refuses", "");
+    let pi = sandbox.pi().in_pane(&in_rex(&sandbox, "REX_SESSION=session:s"));
 
-    let file = pi.run("repair the login")["session_file"].take();
+    pi.run("repair the login");
 
     let system = sandbox.model().wait_request("a turn", model::Request::is_agent_turn).texts("system").concat();
     assert!(system.contains("<rex>\nYou are in Rex.\n\nThe session and its tabs are named auto"), "{system}");
@@ -142,33 +143,13 @@ fn in_rex_the_prompt_the_names_the_place_and_the_resume_record_are_rexs() {
         || fs::read_to_string(sandbox.path("home/rex.log")).unwrap(),
         |log| log.ends_with(renames),
     );
-    assert!(sandbox.pictl(["ls"]).success().stdout.contains("rex block:b1"));
-    let record = sandbox.agent_dir().join("rex-resume/b1");
-    let published = format!("{}\npi\n--session\n{}\n", sandbox.folder("app").display(), file.as_str().unwrap());
-    assert_eq!(fs::read_to_string(&record).unwrap(), published);
-
-    // With our entry the flags return; with the published record alone, the conversation does.
-    let mut pid = pi.pid;
-    sandbox.write("home/.bashrc", "eval \"$(pictl hook bash)\"");
-    for has_entry in [true, false] {
-        signal(pid, Signal::HUP);
-        wait_gone(pid);
-        if !has_entry {
-            fs::remove_dir_all(sandbox.pictl_home().join("state/restore")).unwrap();
-        }
-        block.run("clear; bash");
-        pid = sandbox.wait_row("the Pi", |row| row["session_file"] == file)["pid"].as_u64().unwrap() as u32;
-        block.wait_screen("/100k");
-    }
-    block.run("/quit");
-    wait_gone(pid);
-    assert!(!record.exists());
+    assert_eq!(pi.row()["rex"], Value::Null);
 }
 
 #[test]
 fn a_failing_rex_costs_a_warning_and_pi_rex_is_left_to_its_work() {
     let sandbox = Sandbox::new();
-    let block = in_rex(&sandbox);
+    let block = in_rex(&sandbox, "REX_SESSION=session:s REX_BLOCK=block:b1");
     let down = sandbox.write("home/rex.down", "");
     let pi = sandbox.pi().in_pane(&block);
     block.wait_screen("server unreachable");
@@ -188,11 +169,18 @@ fn a_failing_rex_costs_a_warning_and_pi_rex_is_left_to_its_work() {
     for file in [down, sandbox.path("home/rex.log")].iter() {
         fs::remove_file(file).unwrap();
     }
-    sandbox.write(sandbox.agent_dir().join("extensions/pi-rex/index.ts"), "export default () => {};");
-    let pi = sandbox.pi().with_clock().in_pane(&block);
-    pi.run("hello");
-    let_naming_run(&pi);
-    assert_eq!(sandbox.model().labelled_tasks(), ["hello"], "only the first Pi's");
-    assert!(!sandbox.path("home/rex.log").exists());
-    assert!(!sandbox.agent_dir().join("rex-resume/b1").exists());
+    sandbox.write("home/app/.pi/settings.json", r#"{"packages": ["../../packages/pi-rex"]}"#);
+    for folder in
+        [sandbox.agent_dir().join("extensions"), sandbox.path("home/app/.pi/extensions"), sandbox.path("home/packages")]
+    {
+        sandbox.write(folder.join("pi-rex/index.ts"), "export default () => {};");
+        let pi = sandbox.pi().with_clock().args(["--approve"]).in_pane(&block);
+        pi.run("hello");
+        let_naming_run(&pi);
+        assert_eq!(sandbox.model().labelled_tasks(), ["hello"], "only the first Pi's; {folder:?}");
+        assert!(!sandbox.path("home/rex.log").exists());
+        assert!(!sandbox.agent_dir().join("rex-resume/b1").exists());
+        pi.quit();
+        fs::remove_dir_all(folder.join("pi-rex")).unwrap();
+    }
 }

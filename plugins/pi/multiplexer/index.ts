@@ -1,5 +1,6 @@
 // The terminal multiplexer that this Pi runs in: tmux, Rex or none. Only this folder tells them apart.
 
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Daemon } from "../../runtime/daemon/daemon.ts";
 import type {
   InstanceId,
@@ -8,7 +9,7 @@ import type {
   RestoreEntry,
   TmuxPlace,
 } from "../../runtime/protocol.d.ts";
-import { inRex, rexBlockFromEnvironment } from "./rex-block.ts";
+import { inRexBlock, inRexSession, rexBlockFromEnvironment } from "./rex-block.ts";
 import { inTmux, tmuxPaneFromEnvironment } from "./tmux-pane.ts";
 
 export { isNamingOffInPiSettings, registerPromptSection } from "./rex-block.ts";
@@ -32,7 +33,7 @@ export interface Multiplexer {
   readonly jumpOrigin?: Pick<Jump, "from_pane" | "from_socket">;
 
   /** Whether another extension does the naming here. */
-  isNamedByAnotherExtension?(): boolean;
+  isNamedByAnotherExtension?(ctx: ExtensionContext): boolean;
   /** Replaces only names that no person chose. Only a session's first window names the session. */
   rename?(names: PlaceNames): Promise<unknown>;
 
@@ -40,9 +41,14 @@ export interface Multiplexer {
   locate?(): Promise<Position>;
   /** The keys of a restore entry that say where its Pi was. */
   restorePlace?(lastKnown: Position | undefined): Pick<RestoreEntry, keyof Place>;
-  /** For a multiplexer that resumes its own panes: notes which session to resume. */
-  saveResumeRecord?(cwd: string, sessionFile: string): Promise<void>;
-  removeResumeRecord?(): Promise<void>;
+  /** For a multiplexer that recreates its own panes. Returns nothing unless the record is ours to write. */
+  resumeRecord?(ctx: ExtensionContext): ResumeRecord | undefined;
+}
+
+/** Tells the shell hooks which session to resume in this pane. */
+export interface ResumeRecord {
+  save(cwd: string, sessionFile: string): Promise<void>;
+  remove(): Promise<void>;
 }
 
 /** The parts of the core that are used here. */
@@ -65,8 +71,8 @@ export function placeKey(env: NodeJS.ProcessEnv): string {
 export function multiplexerOf({ id, daemon, reporter }: ThisPi): Multiplexer {
   const { tmux, rex } = reporter.record;
   if (tmux) return inTmux(tmux, id, daemon);
-  if (rex) return inRex(rex);
-  return {};
+  const session = process.env.TMUX ? undefined : process.env.REX_SESSION;
+  return { ...(rex && inRexBlock(rex)), ...(session ? inRexSession(session) : undefined) };
 }
 
 /** The daemon waits for ssh, when the Pi is on another machine. */

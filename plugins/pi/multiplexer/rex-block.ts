@@ -8,43 +8,58 @@ import { swallow } from "../../runtime/error-log.ts";
 import { messageOf } from "../../runtime/errors.ts";
 import type { RexPlace } from "../../runtime/protocol.d.ts";
 import { notify } from "../api/notify.ts";
-import { hasExtension, PI_SETTINGS } from "../api/settings.ts";
+import { PI_SETTINGS } from "../api/settings.ts";
+import { loadedExtensions } from "../private/loaded-extensions.ts";
 import { addPromptSection } from "../private/system-prompt.ts";
 import { replaceFile } from "../storage/files.ts";
 import { agentDir } from "../storage/paths.ts";
-import type { Multiplexer } from "./index.ts";
+import type { Multiplexer, ResumeRecord } from "./index.ts";
 
-const PI_REX = "pi-rex";
+/** The path that Pi loads pi-rex from: a folder or a file of that name, or the folder's entry file. */
+const PI_REX = /\/pi-rex(\.[jt]s|\/(dist\/)?[^/]+)?$/;
 /** A block's id becomes a file's name, so it must not be a path. */
 const SAFE_BLOCK_ID = /^[A-Za-z0-9][A-Za-z0-9._-]*$/;
 
 export function rexBlockFromEnvironment(env: NodeJS.ProcessEnv): RexPlace | undefined {
-  const { REX_SESSION: session, REX_BLOCK: block } = env;
-  return session && block ? { session, block } : undefined;
+  const { REX_SESSION: session = "", REX_BLOCK: block } = env;
+  return block ? { session, block } : undefined;
 }
 
-export function inRex(place: RexPlace): Multiplexer {
-  const id = place.block.replace(/^block:/, "");
-  /** The resume record's path, unless that is not ours to write. */
-  const path =
-    SAFE_BLOCK_ID.test(id) && !hasExtension(PI_REX) && join(agentDir(), "rex-resume", id);
-
-  async function removeResumeRecord(): Promise<void> {
-    if (path) await rm(path, { force: true });
-  }
-
+/** What needs only `REX_SESSION`. */
+export function inRexSession(session: string): Multiplexer {
   return {
-    isNamedByAnotherExtension: () => hasExtension(PI_REX),
-    rename: async (names) => (await import("./rex-commands.ts")).renameInRex(place.session, names),
-    restorePlace: () => ({ rex: place }),
-    // The format is the one that pi-rex published: the folder, then a line for each argument.
-    async saveResumeRecord(cwd, sessionFile) {
-      const lines = [cwd, "pi", "--session", sessionFile];
-      if (lines.some((line) => /[\r\n]/.test(line))) await removeResumeRecord();
-      else if (path) await writeIfChanged(path, `${lines.join("\n")}\n`);
-    },
-    removeResumeRecord,
+    isNamedByAnotherExtension: hasPiRex,
+    rename: async (names) => (await import("./rex-commands.ts")).renameInRex(session, names),
   };
+}
+
+/** What needs only `REX_BLOCK`. */
+export function inRexBlock(place: RexPlace): Multiplexer {
+  const id = place.block.replace(/^block:/, "");
+  return {
+    restorePlace: () => ({ rex: place }),
+    resumeRecord: (ctx) =>
+      SAFE_BLOCK_ID.test(id) && !hasPiRex(ctx)
+        ? recordAt(join(agentDir(), "rex-resume", id))
+        : undefined,
+  };
+}
+
+/** The format is the one that pi-rex published: the folder, then a line for each argument. */
+function recordAt(path: string): ResumeRecord {
+  const remove = () => rm(path, { force: true });
+  return {
+    async save(cwd, sessionFile) {
+      const lines = [cwd, "pi", "--session", sessionFile];
+      if (lines.some((line) => /[\r\n]/.test(line))) await remove();
+      else await writeIfChanged(path, `${lines.join("\n")}\n`);
+    },
+    remove,
+  };
+}
+
+function hasPiRex(ctx: ExtensionContext): boolean {
+  return loadedExtensions(ctx)?.some(({ resolvedPath }) => PI_REX.test(resolvedPath)) ?? false;
 }
 
 /** pi-rex's setting turns our naming off too, in any multiplexer. */
@@ -62,7 +77,7 @@ export function registerPromptSection(
   let section: Promise<string | undefined> | undefined;
 
   async function loadSection(ctx: ExtensionContext): Promise<string | undefined> {
-    if (hasExtension(PI_REX)) return undefined;
+    if (hasPiRex(ctx)) return undefined;
     try {
       const { readRexPrompt } = await import("./rex-commands.ts");
       return await readRexPrompt(await isNamingEnabled());

@@ -1,6 +1,7 @@
 // Runs the `rex` program, with the commands that it publishes.
 
 import { nodeHost } from "../../node/host.ts";
+import { swallow } from "../../runtime/error-log.ts";
 import { outputOf } from "../../runtime/host.ts";
 import type { PlaceNames } from "./index.ts";
 
@@ -30,7 +31,8 @@ export async function renameInRex(sessionId: string, names: PlaceNames): Promise
 
   const isWindowUnnamed = !window.label || GENERATED_WINDOW_NAME.test(window.label);
   if (names.window && isWindowUnnamed) {
-    await rex("window", "rename", "-s", sessionId, windowId, names.window);
+    // The session's name does not depend on this.
+    await rex("window", "rename", "-s", sessionId, windowId, names.window).catch(swallow("naming"));
   }
   const isFirstWindow = windows.every(({ window_id }) => window_id >= windowId);
   if (isFirstWindow && GENERATED_SESSION_NAME.test(label)) {

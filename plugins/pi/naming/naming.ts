@@ -36,7 +36,7 @@ export async function nameSession(
   sessionEnd: AbortSignal,
 ): Promise<void> {
   const multiplexer = multiplexerOf(core);
-  if (multiplexer.isNamedByAnotherExtension?.()) return;
+  if (multiplexer.isNamedByAnotherExtension?.(ctx)) return;
   if (!(await isNamingEnabled(core, SETTINGS_TIMEOUT_MS))) return;
   const hasSessionEnded = () => sessionEnd.aborted;
   const { cwd } = ctx;

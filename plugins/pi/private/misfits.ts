@@ -10,7 +10,8 @@ const LOSSES = {
     "sessions get no label, handoffs no transcript, and windows no main conversation",
   "session.extensionRunner":
     "a question may show the wrong command, and pictl calls no model itself",
-  "session.resourceLoader": "every other extension counts as a privacy filter",
+  "session.resourceLoader":
+    "every other extension counts as a privacy filter, and pi-rex goes unseen",
   "ctx.ui": "dialogs are answered only in their pane",
   "dialog components": "some dialogs are answered only in their pane",
   "editor callbacks": "quitting does not ask about background agents",

@@ -9,7 +9,7 @@ import { unfinishedWork } from "../../runtime/restore/hold.ts";
 import type { LiveRecord } from "../../runtime/status/record.ts";
 import { lastingOptions, piCommand, type Option } from "../api/command-line.ts";
 import type { Core } from "../core.ts";
-import { multiplexerOf, type Position } from "../multiplexer/index.ts";
+import { multiplexerOf, type Position, type ResumeRecord } from "../multiplexer/index.ts";
 import { agentDir, expand, sessionFileOf } from "../storage/paths.ts";
 import { exists } from "../user-files/index.ts";
 import { removeEntry, writeEntry, type EntryContent, type LastWrite } from "./entry-file.ts";
@@ -24,11 +24,15 @@ export function registerRestore(pi: ExtensionAPI, core: Core): void {
   /** The last write decides what is on disk. */
   const inTurn = takingTurns("restore entry");
   /** `place` is where the pane was last found. */
-  const kept = core.keep<LastWrite & { place?: Position }>("restore", () => ({
-    place: handover?.tmux ?? undefined,
-  }));
+  const kept = core.keep<LastWrite & { place?: Position; hasResumeRecord?: boolean }>(
+    "restore",
+    () => ({
+      place: handover?.tmux ?? undefined,
+    }),
+  );
   /** Absent unless a session is open that is to be restored. */
   let session: ExtensionContext | undefined;
+  let resumeRecord: ResumeRecord | undefined;
   let startedWith: Option[] | undefined;
   let reach: Promise<Reach> | undefined;
   let hasWorked = false;
@@ -64,13 +68,15 @@ export function registerRestore(pi: ExtensionAPI, core: Core): void {
 
   async function write(entry: EntryContent): Promise<void> {
     await writeEntry(core.home, kept, entry, { hasWorked });
-    await multiplexer.saveResumeRecord?.(entry.cwd, entry.session_file);
+    // A Pi that only looks at a session has no entry, but has this record.
+    kept.hasResumeRecord = resumeRecord !== undefined;
+    await resumeRecord?.save(entry.cwd, entry.session_file);
   }
 
   async function remove(): Promise<void> {
-    const hadEntry = kept.path !== undefined;
     await removeEntry(kept, core.id);
-    if (hadEntry) await multiplexer.removeResumeRecord?.();
+    if (kept.hasResumeRecord) await resumeRecord?.remove();
+    kept.hasResumeRecord = false;
   }
 
   /** Writes the entry, or removes an earlier session's if this one has no file to come back to. */
@@ -108,6 +114,7 @@ export function registerRestore(pi: ExtensionAPI, core: Core): void {
 
   pi.on("session_start", (_event, ctx) => {
     if (ctx.mode === "tui" && !reporter.record.parent) session = ctx;
+    resumeRecord = session && multiplexer.resumeRecord?.(session);
     readReachAgain();
     saveAndLocate();
   });
