@@ -6,6 +6,7 @@ mod interrupted;
 mod layouts;
 mod placing;
 mod reach;
+mod rex;
 mod shells;
 
 use std::fs;

@@ -93,6 +93,9 @@ fn start_here(key: &str, args: &Args) -> anyhow::Result<()> {
         for line in report::describe(&found, &flags) {
             output::note(&format!("pictl: restoring {line}"));
         }
+        if args.script {
+            rex::take_record_of(&found.entry)?;
+        }
         start::start_of(&found, &flags, std::env::var_os(PANE_MARKER).is_some())?
     };
     if args.script { launch::print_script(start) } else { launch::start_here(start, None) }

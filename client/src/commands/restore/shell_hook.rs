@@ -3,9 +3,11 @@
 use std::path::Path;
 use std::time::Duration;
 
+use pictl_agents::pi;
 use pictl_os::process;
 use pictl_protocol::home::Home;
 use pictl_protocol::ids::Pid;
+use pictl_protocol::methods::instances::List;
 use pictl_protocol::methods::restore::{ListRestorable, Restorable, RestoreState};
 use pictl_protocol::restore::{self, RestoreEntry};
 use pictl_protocol::versioned;
@@ -26,8 +28,7 @@ pub fn key_for_shell(shell: Pid) -> anyhow::Result<Option<String>> {
     match Enclosing::from_env() {
         _ if std::env::var_os(PANE_MARKER).is_some() => Ok(None),
         Some(tmux) => key_in_tmux(shell, &tmux),
-        None if has_entry(rex::was_in_this_block)? => key_in_rex(shell),
-        None => rex::record_key(),
+        None => key_in_rex(shell),
     }
 }
 
@@ -37,7 +38,7 @@ fn key_in_tmux(shell: Pid, tmux: &Enclosing) -> anyhow::Result<Option<String>> {
         was_on_earlier_server(entry, tmux) && is_same_folder(Path::new(&entry.cwd), Path::new("."))
     };
     // Nearly every shell stops here, having asked neither tmux nor the daemon.
-    if !has_entry(may_belong)? {
+    if !stored_entries()?.any(|entry| may_belong(&entry)) {
         return Ok(None);
     }
     let server = Server::new(&tmux.socket, TMUX_START_TIMEOUT);
@@ -59,10 +60,21 @@ fn key_in_tmux(shell: Pid, tmux: &Enclosing) -> anyhow::Result<Option<String>> {
 }
 
 fn key_in_rex(shell: Pid) -> anyhow::Result<Option<String>> {
-    let mut entries = read_entries()?;
-    entries.retain(|found| found.state == RestoreState::Interrupted && rex::was_in_this_block(&found.entry));
-    let latest = entries.into_iter().max_by_key(|found| found.entry.saved_at);
-    Ok(latest.filter(|found| is_due(found, shell)).map(|found| found.key))
+    let latest =
+        stored_entries()?.filter(|entry| rex::is_this_block(entry.rex.as_ref())).max_by_key(|entry| entry.saved_at);
+    let agent_dir = latest.as_ref().map_or_else(pi::agent_dir, |entry| Ok(entry.agent_dir.clone().into()))?;
+    // Nearly every shell stops here, without having asked the daemon.
+    if !rex::has_record_for(shell, &agent_dir) {
+        return Ok(None);
+    }
+    // An editor that was opened from the block hands its variable to terminals of its own.
+    let rows = Daemon::connect()?.call_within(&List::default(), Some(DAEMON_TIMEOUT))?.instances;
+    if rows.iter().any(|row| row.host.is_none() && rex::is_this_block(row.rex.as_ref())) {
+        return Ok(None);
+    }
+    let Some(latest) = latest else { return Ok(Some(rex::RECORD_KEY.into())) };
+    let found = read_entries()?.into_iter().find(|found| found.entry.instance == latest.instance);
+    Ok(found.filter(|found| is_due(found, shell)).map(|found| found.key))
 }
 
 /// After a reboot, the new server may have the old one's pid.
@@ -81,9 +93,8 @@ fn read_entries() -> anyhow::Result<Vec<Restorable>> {
 }
 
 /// Reads the files directly, which is quicker than starting a daemon.
-fn has_entry(is_wanted: impl Fn(&RestoreEntry) -> bool) -> anyhow::Result<bool> {
+fn stored_entries() -> anyhow::Result<impl Iterator<Item = RestoreEntry>> {
     // A new shell is not the place for a warning, and `pictl ls` names what cannot be read.
     let files = versioned::json_files(&Home::from_env()?.restore()).unwrap_or_default().into_iter();
-    let mut entries = files.filter_map(|path| versioned::load(&path, restore::VERSION).ok().flatten());
-    Ok(entries.any(|entry| is_wanted(&entry)))
+    Ok(files.filter_map(|path| versioned::load(&path, restore::VERSION).ok().flatten()))
 }
