@@ -92,7 +92,10 @@ async function setPaging({ core, ctx, typed }: Invocation, text: string): Promis
     ...change,
   });
   const span = days === 0 ? "of any age" : `of the last ${count(days, "day")} at first`;
-  notify(ctx, `${typed} shows ${count(page, "session")} a page, ${span}.`);
+  const stored = key === "page" ? page : days;
+  const bound = stored < Number(value) ? "most" : "least";
+  const clamped = key && stored !== Number(value) ? `The ${bound} is ${stored}, so ` : "";
+  notify(ctx, `${clamped}${typed} shows ${count(page, "session")} a page, ${span}.`);
 }
 
 async function deleteTrees({ core, ctx }: Invocation): Promise<void> {

@@ -64,6 +64,37 @@ fn only_free_quiet_trees_of_this_project_go() {
 }
 
 #[test]
+fn a_tree_without_its_parent_goes_only_if_every_run_was_in_this_project() {
+    let sandbox = Sandbox::bare();
+    let run_in = |folder| sandbox.session(folder).user("task").text();
+    let runs = [vec![run_in("app")], vec!["{}\n".into()], vec![run_in("shop")], vec![run_in("app"), run_in("shop")]];
+    let trees = runs.map(|runs| {
+        let parent = sandbox.session("app").save();
+        fs::remove_file(&parent).unwrap();
+        let tree = parent.with_extension("");
+        for (number, run) in runs.iter().enumerate() {
+            sandbox.write(tree.join(format!("r{number}/session.jsonl")), run);
+        }
+        backdate(&tree, LONG_AGO);
+        tree
+    });
+
+    let said = sandbox.pictl(["clean", "--yes"]).success().stdout;
+
+    assert_eq!(
+        said.matches("kept: its parent is gone or damaged, and a run was in another folder").count(),
+        2,
+        "{said}"
+    );
+    assert_eq!(
+        said.matches("kept: its parent is gone or damaged, and nothing says which project").count(),
+        1,
+        "{said}"
+    );
+    assert_eq!(trees.map(|tree| tree.exists()), [false, true, true, true]);
+}
+
+#[test]
 fn a_tree_with_anything_but_subagents_work_stays_even_if_a_program_asks_for_it() {
     let sandbox = Sandbox::bare();
     let run = || sandbox.session("app").user("Task: look");

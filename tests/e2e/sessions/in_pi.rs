@@ -42,9 +42,9 @@ fn the_picker_pages_widens_searches_and_keeps_its_settings() {
     let pi = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
 
     for (command, answer) in [
-        ("page 99", "50 sessions a page"),
-        ("days -3", "of any age"),
-        ("days 7", "last 7 days"),
+        ("page 99", "The most is 50, so /rs shows 50 sessions a page"),
+        ("days -3", "The least is 0, so /rs shows 50 sessions a page, of any age"),
+        ("days 7", "\n /rs shows 50 sessions a page, of the last 7 days"),
         ("page 2", "2 sessions"),
     ] {
         pi.submit(&format!("/rs set {command}"));

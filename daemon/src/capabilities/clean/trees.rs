@@ -25,6 +25,13 @@ const RUN_FILE: &str = "session.jsonl";
 /// A subagent that has no extension may be at work in a tree that changed this recently.
 const MIN_AGE: Duration = Duration::from_secs(3600);
 
+/// Whose tree it is. Projects can share a session folder.
+enum Owner {
+    ThisProject,
+    Another,
+    Unsure(&'static str),
+}
+
 /// The trees that could be deleted, and those that must be kept.
 pub(super) fn list(disk: &Disk, folders: &Folders, in_use: &InUse) -> Result<Trees, Error> {
     let Trees { trees: free, mut kept } = list_free(disk, folders, in_use)?;
@@ -60,8 +67,13 @@ fn list_free(disk: &Disk, folders: &Folders, in_use: &InUse) -> Result<Trees, Er
             }
         };
         let runs: Vec<&Path> = contents.iter().map(|(path, _)| path.as_path()).filter(|path| is_run(path)).collect();
-        if !is_of_project(disk, folders, &parent, &runs) {
-            continue;
+        match owner(disk, folders, &parent, &runs) {
+            Owner::ThisProject => {}
+            Owner::Another => continue,
+            Owner::Unsure(why) => {
+                found.kept.push(Kept { path, reason: format!("its parent is gone or damaged, and {why}") });
+                continue;
+            }
         }
         let changes = contents.iter().filter_map(|(_, found)| found.modified().ok());
         let modified = changes.max().map_or_else(Timestamp::now, Timestamp::from);
@@ -132,12 +144,17 @@ fn is_run(path: &Path) -> bool {
     path.ends_with(RUN_FILE) || is_in_forks && path.extension().is_some_and(|ending| ending == "jsonl")
 }
 
-/// Projects can share a session folder. The parent's header decides; without a parent, the runs' do.
-fn is_of_project(disk: &Disk, folders: &Folders, parent: &Path, runs: &[&Path]) -> bool {
-    let cwd = |session: &Path| SessionFile::open(disk, session).ok()?.header().ok()?.cwd;
-    match cwd(parent) {
-        Some(cwd) => cwd == folders.cwd,
-        None => runs.iter().filter_map(|run| cwd(run)).any(|cwd| cwd == folders.cwd),
+/// The parent's header decides. Without that, the runs' must agree, because a subagent may run in any folder.
+fn owner(disk: &Disk, folders: &Folders, parent: &Path, runs: &[&Path]) -> Owner {
+    let is_here = |session: &Path| Some(SessionFile::open(disk, session).ok()?.header().ok()?.cwd? == folders.cwd);
+    match is_here(parent) {
+        Some(true) => Owner::ThisProject,
+        Some(false) => Owner::Another,
+        None => match runs.iter().filter_map(|run| is_here(run)).reduce(|all, this| all && this) {
+            Some(true) => Owner::ThisProject,
+            Some(false) => Owner::Unsure("a run was in another folder"),
+            None => Owner::Unsure("nothing says which project it is of"),
+        },
     }
 }
 
