@@ -90,6 +90,9 @@ pub struct Instance {
     pub silent_since: Option<Timestamp>,
     /// The `id` of its open question, or of a child's.
     pub question: Option<String>,
+    /// The child whose question that is; absent if it is the agent's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub asker: Option<InstanceId>,
     /// A run ended while nobody was viewing the pane.
     pub unread: bool,
     /// Why the agent needs a person.
@@ -188,6 +191,8 @@ pub struct Location {
     pub window_index: u32,
     /// The pane.
     pub pane: PaneId,
+    /// The pane's number in the window.
+    pub pane_index: Option<u32>,
     /// The server is not answering, and this is where the pane was last seen.
     pub stale: bool,
 }

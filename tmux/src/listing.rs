@@ -11,12 +11,13 @@ use crate::names::OUR_WINDOW_NAME;
 use crate::{Cause, Error, Server};
 
 const SESSION: Format<4> = Format { tag: "S", fields: ["pid", "start_time", "session_id", "session_name"] };
-const PANE: Format<8> = Format {
+const PANE: Format<9> = Format {
     tag: "P",
     fields: [
         "pane_id",
         "pane_pid",
         "pane_tty",
+        "pane_index",
         "session_id",
         "window_id",
         "window_index",
@@ -60,6 +61,8 @@ pub struct Pane {
     pub pid: Pid,
     /// The path of its terminal.
     pub tty: String,
+    /// Its number in the window.
+    pub index: u32,
     pub window_id: TmuxWindowId,
     pub window: String,
     /// The window has the name that pictl gave it.
@@ -133,6 +136,7 @@ impl Listing {
             window_id: pane.window_id.clone(),
             window_index: *window_index,
             pane: id.clone(),
+            pane_index: Some(pane.index),
             stale: false,
         })
     }
@@ -162,11 +166,12 @@ impl Listing {
 /// A pane is listed once for each session that has its window.
 fn parse_panes(answer: &Answer) -> Option<HashMap<PaneId, Pane>> {
     let mut panes = HashMap::new();
-    for [id, pid, tty, session, window_id, window_index, window, our_name] in answer.entries(&PANE)? {
+    for [id, pid, tty, index, session, window_id, window_index, window, our_name] in answer.entries(&PANE)? {
         let links = Vec::with_capacity(1);
         let pane = Pane {
             pid: pid.parse().ok()?,
             tty: tty.into(),
+            index: index.parse().ok()?,
             window_id: window_id.into(),
             window: window.into(),
             has_our_name: !our_name.is_empty() && window == our_name,
@@ -218,7 +223,7 @@ mod tests {
     fn sample() -> String {
         output(&[
             SESSION.entry(["7", "5", "$0", "w"]),
-            PANE.entry(["%1", "8", "/dev/p", "$0", "@1", "3", "a", ""]),
+            PANE.entry(["%1", "8", "/dev/p", "0", "$0", "@1", "3", "a", ""]),
             CLIENT.entry(["$0", "%1", "5", "attached,control-mode", "c", "", ""]),
             CLIENT.entry(["$0", "%1", "5", "attached,focused", "/dev/a", "", ""]),
         ])
@@ -229,8 +234,8 @@ mod tests {
         let listing = Listing::parse(&output(&[
             SESSION.entry(["7", "5", "$10", "view"]),
             SESSION.entry(["7", "5", "$9", "work"]),
-            PANE.entry(["%1", "8", "/dev/p", "$10", "@1", "3", "a\tb\nP\t", ""]),
-            PANE.entry(["%1", "8", "/dev/p", "$9", "@1", "0", "x", ""]),
+            PANE.entry(["%1", "8", "/dev/p", "0", "$10", "@1", "3", "a\tb\nP\t", ""]),
+            PANE.entry(["%1", "8", "/dev/p", "0", "$9", "@1", "0", "x", ""]),
         ]));
         let label = |preferred| listing.as_ref().unwrap().locate("s", &"%1".into(), preferred).unwrap().label();
         assert_eq!(label(None), "work:0 a\tb\nP\t");
@@ -257,7 +262,7 @@ mod tests {
 
         #[test]
         fn damage_after_a_whole_answer_never_moves_its_pane(damaged in pictl_fuzz::damaged(sample())) {
-            let whole = output(&[SESSION.entry(["9", "5", "$55", "kept"]), PANE.entry(["%55", "8", "/dev/p", "$55", "@55", "2", "a", ""])]);
+            let whole = output(&[SESSION.entry(["9", "5", "$55", "kept"]), PANE.entry(["%55", "8", "/dev/p", "0", "$55", "@55", "2", "a", ""])]);
             if let Some(listing) = Listing::parse(&(whole + &String::from_utf8_lossy(&damaged))) {
                 let at = listing.locate("s", &"%55".into(), None).unwrap();
                 proptest::prop_assert_eq!((at.server_pid, at.target(), at.window_index), (9, "$55:@55.%55".into(), 2));

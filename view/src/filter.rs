@@ -31,10 +31,11 @@ pub fn rank(instance: &Instance, text: &str) -> Option<usize> {
     let names = fold(&join([host, repo, project, subfolder, branch, name, task]));
     let all = fold(&search_text(instance));
     let pane = cells::pane(instance).text();
+    let position = position(instance).unwrap_or_default();
     let filter = fold(text);
     let match_of = |word: &str| {
         let mut name_words = names.split(|c: char| !c.is_alphanumeric()).chain(names.split(' '));
-        if name_words.clone().chain([pane.as_str()]).any(|found| found == word)
+        if name_words.clone().chain([pane.as_str(), position.as_str()]).any(|found| found == word)
             || state_words(instance).any(|found| found == word)
         {
             Some(Match::WholeWord)
@@ -53,7 +54,13 @@ pub fn rank(instance: &Instance, text: &str) -> Option<usize> {
 /// Whether each word of `text` occurs in the [`search_text`] of `instance`. This is how a target matches.
 pub fn matches_words(instance: &Instance, text: &str) -> bool {
     let words = fold(&search_text(instance));
-    fold(text).split_whitespace().all(|word| words.contains(word))
+    fold(text).split_whitespace().all(|word| words.contains(word) || position(instance).is_some_and(|at| at == word))
+}
+
+/// Its pane as `session:window.pane`. Only the whole of that matches, or `a:1.1` would find `a:1.10`.
+fn position(instance: &Instance) -> Option<String> {
+    let at = instance.tmux.as_ref()?;
+    Some(fold(&format!("{}:{}.{}", at.session, at.window_index, at.pane_index?)))
 }
 
 /// The words by which a row can be found. Its `detail` is never among them.
@@ -116,6 +123,16 @@ mod tests {
         row.tmux.as_mut().unwrap().pane = "%31".into();
         assert_eq!(["invoices", "%31", "%3"].map(|word| rank(&row, word)), [Some(0), Some(0), None]);
         assert!(matches_words(&row, "invoices"));
+    }
+
+    #[test]
+    fn a_pane_is_found_by_its_position_as_tmux_writes_it() {
+        let mut row = crate::samples::rows().into_iter().find(|row| row.tmux.is_some()).unwrap().as_ref().clone();
+        let at = row.tmux.as_mut().unwrap();
+        (at.session, at.window_index, at.pane_index) = ("Beta".into(), 1, Some(10));
+        let words = ["beta:1", "beta:1.10", "beta:1.1", "beta:1.0"];
+        assert_eq!(words.map(|word| rank(&row, word).is_some()), [true, true, false, false]);
+        assert_eq!(words.map(|word| matches_words(&row, word)), [true, true, false, false]);
     }
 
     #[test]

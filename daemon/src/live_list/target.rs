@@ -150,6 +150,7 @@ mod tests {
             window_id: "@0".into(),
             window_index: 0,
             pane: "%3".into(),
+            pane_index: Some(0),
             stale: false,
         };
         Arc::new(Instance { name: Some(name.into()), tmux: Some(tmux), ..Instance::unknown(id.into(), pid) })

@@ -45,7 +45,7 @@ fn a_row_has_every_key_of_the_contract() {
     for key in keys.split_whitespace() {
         assert!(row.get(key).is_some(), "{key}");
     }
-    let place = "socket server_pid session session_id window window_id window_index pane stale";
+    let place = "socket server_pid session session_id window window_id window_index pane pane_index stale";
     for key in place.split(' ') {
         assert!(!row["tmux"][key].is_null(), "{key}");
     }

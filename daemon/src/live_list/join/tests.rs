@@ -54,7 +54,15 @@ fn facts() -> impl Strategy<Value = Facts> {
             let links = vec![("$0".into(), 0)];
             (
                 pane(pid),
-                Pane { pid, tty: "t".into(), window_id: "@0".into(), window: "w".into(), has_our_name: false, links },
+                Pane {
+                    pid,
+                    tty: "t".into(),
+                    index: 0,
+                    window_id: "@0".into(),
+                    window: "w".into(),
+                    has_our_name: false,
+                    links,
+                },
             )
         };
         let session_names = [("$0".into(), "work".into())].into();
