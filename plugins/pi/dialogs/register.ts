@@ -5,7 +5,7 @@ import type {
 } from "@earendil-works/pi-coding-agent";
 import { EXIT_SIGNALS } from "../../node/exit-signals.ts";
 import { attempt } from "../../runtime/error-log.ts";
-import { describeCall } from "../../runtime/text/tool-calls.ts";
+import { describeCall, questionsOf } from "../../runtime/text/tool-calls.ts";
 import { repeatUntilShutdown } from "../api/shutdown.ts";
 import type { Core } from "../core.ts";
 import { runnerOf } from "../private/agent-sessions.ts";
@@ -155,10 +155,13 @@ function statusDialog(dialog: PiDialog): StatusDialog {
   };
 }
 
-function summaryOf({ kind, title, message, component }: PiDialog): string {
+function summaryOf({ kind, title, message, component, calls, subject }: PiDialog): string {
+  // A gate may draw a call's questions too, but asks something else.
+  const questions = subject() ? [] : calls().flatMap(questionsOf);
   const ownText = [title, message].filter(Boolean).join("\n");
   // Another extension's component may throw.
-  const text = ownText || (component && attempt("dialog", () => headingOf(component))) || "";
+  const text =
+    ownText || (component && attempt("dialog", () => headingOf(component, questions))) || "";
   const [first = "A dialog is open", ...rest] = stripEscapes(text)
     .split("\n")
     .filter((line) => line.trim());

@@ -103,10 +103,15 @@ export function contentOf(component: Component): { title?: string; options?: str
   };
 }
 
-/** The first lines that a component draws, up to its options. */
-export function headingOf(component: Component): string {
+/** The one of `questions` that a component draws, or else its first lines up to its options. */
+export function headingOf(component: Component, questions: string[]): string {
   const plain = (line: string) => stripEscapes(line).replace(FRAME_CHARACTERS, "").trim();
   const lines = component.render(SUMMARY_WIDTH).map(plain).filter(Boolean);
+  // Its lines may be wrapped anywhere.
+  const letters = (text: string) => text.replace(/[^\p{L}\p{N}]/gu, "");
+  const drawn = letters(lines.join(""));
+  const asked = questions.find((text) => letters(text) && drawn.includes(letters(text)));
+  if (asked) return asked;
   const firstOption = lines.findIndex((line) => OPTION_LINE.test(line));
   const heading = firstOption > 0 ? lines.slice(0, firstOption) : lines;
   return heading.slice(0, MAX_SUMMARY_LINES).join("\n");

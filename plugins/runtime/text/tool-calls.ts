@@ -44,6 +44,16 @@ export function describeCallInFull({ name, args }: ToolCall): string | undefined
   return `${name}: ${lines.join("\n")}`;
 }
 
+/** What a tool that only puts questions asks. */
+export function questionsOf({ name, args }: ToolCall): string[] {
+  const all = Object.fromEntries(argumentsOf(args));
+  if (!onlyAsks(name, Object.keys(all))) return [];
+  const parts = (Array.isArray(all.questions) ? all.questions : [all]) as ({
+    question?: unknown;
+  } | null)[];
+  return parts.map((part) => part?.question).filter((text) => typeof text === "string");
+}
+
 /** The model chooses the arguments, so they alone must not hide a call. */
 function onlyAsks(name: string, keys: string[]): boolean {
   const hasQuestion = keys.includes("question") || keys.includes("questions");

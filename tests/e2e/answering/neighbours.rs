@@ -70,6 +70,27 @@ fn the_ask_user_overlay_is_shown_as_it_draws_itself_and_still_counts_when_it_is_
     wait_tool_result(&sandbox, "SQLite");
 }
 
+/// pi-ask-user is in no registry that the tests reach, so this draws the same lines.
+const NUMBERED_FORM: &str = r#"export default (pi) => pi.registerTool({
+    name: "ask_user_question", label: "Ask", description: "Asks", parameters: { type: "object" },
+    execute: (_id, { questions }, _signal, _update, { ui }) => ui.custom(() => ({
+        render: () => ["Ask User", "Question 1 of 1", `1. ${questions[0].question}`, "Select one.", "› 1. Postgres"],
+        handleInput() {},
+        invalidate() {},
+    })),
+});"#;
+
+#[test]
+fn a_row_has_the_models_question_and_not_the_heading_of_its_form() {
+    let sandbox = Sandbox::new();
+    sandbox.model().on("work", [ask_user()]);
+    sandbox.write(sandbox.agent_dir().join("extensions/form.ts"), NUMBERED_FORM);
+    let pi = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
+    pi.submit("work");
+
+    pi.wait_row("the question", |row| row["detail"] == "Which database?");
+}
+
 fn ask_user() -> Reply {
     let options =
         json!([{"label": "Postgres", "description": "A server"}, {"label": "SQLite", "description": "A file on disk"}]);
