@@ -45,6 +45,9 @@ pub struct Question {
     /// The agent that asks, which may be a child of the target. The daemon fills this in.
     #[serde(default)]
     pub instance: InstanceId,
+    /// A line that names that agent, to show first; absent if it is the target itself. The daemon fills this in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub asked_by: Option<String>,
 }
 
 /// How a question is answered.

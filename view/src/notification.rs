@@ -72,7 +72,9 @@ fn verb(event: &NotificationEvent) -> &'static str {
 fn describe(row: &Instance) -> String {
     let words = Some(cells::public_name(row)).filter(|name| !name.is_empty()).into_iter();
     let place = row.tmux.as_ref().map(|at| format!("({:.30}:{})", sanitize(&at.session), at.window_index));
-    words.chain(place).collect::<Vec<_>>().join(" ")
+    // A child may have its parent's folder and no name, and a background agent's task is not public.
+    let child = row.parent.as_ref().map(|_| format!("agent {}", row.id.short()));
+    words.chain(child).chain(place).collect::<Vec<_>>().join(" ")
 }
 
 fn detail(row: &Instance) -> String {
@@ -114,6 +116,12 @@ mod tests {
             "repo": "shop", "project": "feat-tax", "name": "add-vat", "has_label": true, "work": work, "task": "secret",
         }));
         assert_eq!(describe(&row), "shop feat/tax");
+    }
+
+    #[test]
+    fn a_child_is_told_from_its_parent_by_its_id() {
+        let row = serde_json::json!({"id": "c1", "repo": "shop", "parent": "p", "task": "secret"});
+        assert_eq!(describe(&crate::samples::row(&row)), "shop agent c1");
     }
 
     #[test]

@@ -36,12 +36,10 @@ pub async fn read(
         && let Some(question) = daemon.call(GetQuestion { target: (&id).into(), width, whole_name: false }).await?
     {
         if is_described(&row, &question) || row.tmux.is_none() {
-            let child = if question.instance == id { None } else { daemon.row(&question.instance).await.ok() };
-            let mut preview = of_question(question);
-            preview.lines.splice(..0, child.map(|child| question::asker(&child).into()));
-            return Ok(preview);
+            return Ok(of_question(question));
         }
-        around_pane = PreviewView { hint: question::hint(&question).into(), ..of_lines(question::text(&question)) };
+        let lines = question::asker(&question).into_iter().chain(question::text(&question)).collect();
+        around_pane = PreviewView { hint: question::hint(&question).into(), ..of_lines(lines) };
     }
     let preview = if !is_asking && can_be_read(&row) {
         of_chat_within(&daemon.call(ReadChat { target, last: Some(MESSAGES) }).await?.messages, width)
@@ -69,7 +67,7 @@ pub fn of_question(question: Question) -> PreviewView {
         starts_at_top: true,
         refresh_ms: if question.screen.is_some() { BUSY_REFRESH_MS } else { IDLE_REFRESH_MS },
         question: Some(question.clone()),
-        ..of_lines([question::commands(&question), text].concat())
+        ..of_lines([question::context(&question), text].concat())
     }
 }
 

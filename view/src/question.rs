@@ -39,18 +39,28 @@ pub fn hint(question: &Question) -> &'static str {
     }
 }
 
-/// Which agent asks, for a question that is on its parent's row.
-pub fn asker(child: &Instance) -> Cell {
-    Cell::new(&format!("Asked by its agent {}: ", child.id.short()), MUTED).and(&cells::name(child), PLAIN).cut_to(120)
+/// Which agent asks, for a question that is shown through its parent.
+pub fn asked_by(child: &Instance) -> String {
+    Cell::new(&format!("Asked by its agent {}: {}", child.id.short(), cells::name(child)), PLAIN).cut_to(120).text()
 }
 
-/// The commands, the question and its options. A custom dialog is drawn without its colours.
+/// Who asks, the commands, the question and its options. A custom dialog is drawn without its colours.
 pub fn lines(question: &Question) -> Vec<Cell> {
-    [commands(question), text(question), options(question, &Reading::default())].concat()
+    [context(question), text(question), options(question, &Reading::default())].concat()
+}
+
+/// What stands above the question: which agent asks, and the commands.
+pub fn context(question: &Question) -> Vec<Cell> {
+    asker(question).into_iter().chain(commands(question)).collect()
+}
+
+pub fn asker(question: &Question) -> Option<Cell> {
+    let (label, name) = question.asked_by.as_ref()?.split_once(": ")?;
+    Some(Cell::new(&format!("{label}: "), MUTED).and(name, PLAIN))
 }
 
 /// The tool calls that wait on it, unless the question itself quotes them whole.
-pub fn commands(question: &Question) -> Vec<Cell> {
+fn commands(question: &Question) -> Vec<Cell> {
     let is_quoted = |command: &str| {
         let (_tool, arguments) = command.split_once(": ").unwrap_or_default();
         question.screen.is_none() && question.commands.len() == 1 && question.text.contains(arguments)

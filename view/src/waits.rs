@@ -40,7 +40,7 @@ pub fn cause(entry: &Waited) -> String {
 
 /// The dialog that a row is blocked on, and the way to answer it.
 pub fn question(row: &Instance) -> String {
-    let asker = if row.is_asking() { "it" } else { "an agent of it" };
+    let asker = row.asker.as_ref().map_or("it".into(), |child| format!("its agent {}", child.short()));
     let text = row.detail.as_ref().map(|detail| format!(" that asks \"{detail}\"")).unwrap_or_default();
     format!("{asker} is blocked on a dialog{text}; see: pictl answer {}", row.id.short())
 }

@@ -77,6 +77,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     // The asker is named by its id, so that the target cannot come to mean another.
     let after = answering::send(response.clone(), &mut daemon, &question.instance, &question.id, terminal_width())?;
     let after = after.or_else(|| next_part(&mut daemon, &question));
+    let after = after.map(|open| Question { asked_by: question.asked_by.clone(), ..open });
     Ok(print_outcome(&question, &response, after.as_ref(), &args)?)
 }
 
@@ -139,7 +140,8 @@ fn confirm(question: &Question, response: &Response) -> anyhow::Result<bool> {
 
 fn go_to_pane(question: &Question, args: &Args) -> anyhow::Error {
     let title = sanitize(question.text.trim().lines().next().unwrap_or_default());
-    let refusal = anyhow!("{ANSWER_IN_PANE}: {title}");
+    let asker = question.asked_by.as_ref().map(|line| format!(" ({})", sanitize(line))).unwrap_or_default();
+    let refusal = anyhow!("{ANSWER_IN_PANE}: {title}{asker}");
     // A script must not move anyone's screen.
     if args.json || !terminal::is_interactive() {
         return refusal;

@@ -42,7 +42,7 @@ async fn question(questions: &Rc<Questions>, _: &Call, request: GetQuestion) -> 
             answer => answer?,
         },
     };
-    Ok(question.map(|question| as_shown(question, &asker)))
+    Ok(question.map(|question| as_shown(question, &asker, &row)))
 }
 
 async fn answer(questions: &Rc<Questions>, call: &Call, request: AnswerQuestion) -> Result<Done, Error> {
@@ -72,7 +72,7 @@ async fn press(questions: &Rc<Questions>, call: &Call, request: PressKeys) -> Re
     }
     let request = |expires_at| LinkPress { question, keys, sender, width, expires_at };
     let after = questions.links.call_once(&asker.id, request).await?;
-    Ok(after.map(|question| as_shown(question, &asker)))
+    Ok(after.map(|question| as_shown(question, &asker, &row)))
 }
 
 impl Questions {
@@ -100,9 +100,10 @@ fn only_in_pane(asker: &Instance) -> Question {
 }
 
 /// Another extension drew the screen, so it may hold any escape sequence.
-fn as_shown(question: Question, asker: &Instance) -> Question {
+fn as_shown(question: Question, asker: &Instance, target: &Instance) -> Question {
     let screen = question.screen.as_deref().map(pictl_tmux::keep_only_colours);
-    Question { screen, instance: asker.id.clone(), ..question }
+    let asked_by = (asker.id != target.id).then(|| pictl_view::question::asked_by(asker));
+    Question { screen, instance: asker.id.clone(), asked_by, ..question }
 }
 
 fn no_longer_open() -> Error {

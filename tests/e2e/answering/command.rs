@@ -201,6 +201,21 @@ fn a_background_agents_question_is_on_its_owners_row_and_is_answered_through_it(
     let first_line = || sandbox.connect().call("views.preview", json!({"id": owner.id()}))["lines"][0].take();
     let asker = wait_until("its task", first_line, |line| line[1]["text"] == "risky");
     assert_eq!(asker[0]["text"], format!("Asked by its agent {:.8}: ", question["instance"].as_str().unwrap()));
+    let agent = format!("{:.8}", question["instance"].as_str().unwrap());
+    let named = format!("Asked by its agent {agent}: risky");
+    assert!(sandbox.pictl(["answer", &owner.id()]).success().stdout.starts_with(&named));
+    assert!(!sandbox.pictl(["answer", &agent]).success().stdout.contains("Asked by"));
+    assert_eq!(row["asker"], question["instance"]);
+    let terminal = sandbox.terminal();
+    terminal.run(&format!("pictl answer {} yes", owner.id()));
+    terminal.wait_screen_that("the confirmation", |screen| screen.contains(&named) && screen.contains("[y/N]"));
+    terminal.run("n");
+    assert!(sandbox.pictl(["ls"]).success().stdout.contains(&format!("{agent}: bash: echo")));
+    let in_neovim = r#"choose("app")
+        vim.cmd("PictlAnswer")
+        await("the question", function() return vim.fn.getline("$"):find("<Esc> closes") end)
+        io.stdout:write(vim.fn.getline(1))"#;
+    assert_eq!(sandbox.run(&mut sandbox.neovim(in_neovim)).success().stdout, named);
 
     sandbox
         .connect()

@@ -86,7 +86,8 @@ fn a_wait_outlasts_the_owners_agents_and_its_reply_to_their_report() {
 
     assert_eq!(sandbox.pictl(["wait", &id, "--until", "idle,waiting/dialog"]).success().stdout, "waiting/dialog\n");
     let late = sandbox.pictl(["wait", &id, "--timeout", "0.3"]);
-    assert!(late.stderr.contains("an agent of it is blocked on a dialog that asks"), "{late:?}");
+    let asker = sandbox.rows().iter().find_map(|row| Some(row["asker"].as_str()?.to_owned())).unwrap();
+    assert!(late.stderr.contains(&format!("its agent {asker:.8} is blocked on a dialog that asks")), "{late:?}");
     sandbox.answer(&id, &sandbox.wait_question(&id, "Allow the probe?"), &["yes"]).success();
     assert_eq!(state(&wait_held_by(&sandbox, &id, "agents")), "finished");
     assert_eq!(idle_count(&sandbox), 1);

@@ -152,6 +152,9 @@ pub fn detail(row: &Instance, now: Timestamp) -> Cell {
     if row.reason == Some(Reason::NoExtension) {
         return cell.and(why_no_status(row, now), MUTED);
     }
+    if let Some(child) = &row.asker {
+        cell = cell.and(&format!("{}: ", child.short()), MUTED);
+    }
     cell.and(row.detail.as_deref().unwrap_or(state_in_words(row)), detail_style(row))
 }
 

@@ -94,7 +94,7 @@ impl Screen {
         self.guard.raise(Instant::now(), true);
         let Some(question) = question else { return Ok(()) };
         let is_redrawn = self.interactive && question.screen.is_some();
-        self.print(&if is_redrawn { question::commands(&question) } else { question::lines(&question) })?;
+        self.print(&if is_redrawn { question::context(&question) } else { question::lines(&question) })?;
         self.answering = Some(Answering::new(question));
         Ok(())
     }

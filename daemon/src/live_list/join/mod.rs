@@ -44,7 +44,9 @@ pub fn row(facts: &Facts, index: &Index, id: &InstanceId) -> Option<Instance> {
     row.shares_session = index.sharing_a_session.contains(id);
     row.shares_checkout = index.sharing_a_checkout.contains(id);
 
-    let asker = Some(instance).filter(|instance| is_asking(instance)).or_else(|| asking_child(facts, index, id));
+    let child = asking_child(facts, index, id).filter(|_| !is_asking(instance));
+    row.asker = child.and_then(InstanceFacts::record).map(|record| record.id.clone());
+    let asker = child.or(Some(instance).filter(|instance| is_asking(instance)));
     if asker.is_some() {
         row.attention = Some(Attention::Dialog);
     }

@@ -166,6 +166,7 @@ pub fn as_local_row(host: &str, row: &Instance) -> Instance {
     Instance {
         id: row.id.with_host(host),
         parent: row.parent.as_ref().map(|parent| parent.with_host(host)),
+        asker: row.asker.as_ref().map(|child| child.with_host(host)),
         viewing: row.viewing.as_ref().map(|agent| agent.with_host(host)),
         work: row.work.clone().map(|work| Box::new(TaskWork { id: work.id.with_host(host), ..*work })),
         host: Some(host.into()),

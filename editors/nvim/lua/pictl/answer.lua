@@ -7,6 +7,7 @@ local view = require("pictl.view")
 ---@class pictl.Question
 ---@field id string
 ---@field instance? string
+---@field asked_by? string
 ---@field kind? "confirm"|"select"|"several"|"input"|"editor"|"custom"|"in_pane"
 ---@field text string
 ---@field options string[]
@@ -64,7 +65,8 @@ end
 ---@param marked? table<integer, boolean>
 ---@return integer
 local function draw(buffer, question, hint, marked)
-  local text = table.concat(vim.list_extend(vim.deepcopy(question.commands or {}), { question.text }), "\n")
+  local context = vim.list_extend({ question.asked_by }, question.commands or {})
+  local text = table.concat(vim.list_extend(context, { question.text }), "\n")
   local lines = vim.split(text, "\n", { plain = true })
   local first_option = #lines + 1
   for number, option in ipairs(choices_of(question)) do
