@@ -21,6 +21,10 @@ export type Outcome = "completed" | "error" | "aborted" | "other";
  */
 export type Pending = "dialog" | "task" | "message" | "agents" | "no_answer" | "run";
 /**
+ * Names one agent for as long as its process lives. Opaque.
+ */
+export type InstanceId = string;
+/**
  * Why an instance needs a person, most urgent first.
  */
 export type Attention = "dialog" | "error" | "result" | "other";
@@ -43,10 +47,6 @@ export type Verb =
  * How Pi was started.
  */
 export type Mode = "tui" | "rpc" | "print" | "json" | "other";
-/**
- * Names one agent for as long as its process lives. Opaque.
- */
-export type InstanceId = string;
 /**
  * Names a window or a background agent of a profile. Opaque.
  */
@@ -872,6 +872,10 @@ export interface Question {
    */
   always?: string | null;
   /**
+   * A line that names that agent, to show first; absent if it is the target itself. The daemon fills this in.
+   */
+  asked_by?: string | null;
+  /**
    * The tool calls that wait on it, whole and latest first. Show them before you take an answer.
    */
   commands?: string[];
@@ -1376,6 +1380,10 @@ export interface Instance {
    */
   agent?: string;
   /**
+   * The child whose question that is; absent if it is the agent's own.
+   */
+  asker?: InstanceId | null;
+  /**
    * Why the agent needs a person.
    */
   attention?: Attention | null;
@@ -1685,7 +1693,7 @@ export interface Membership {
   window?: ProfileWindowId | null;
 }
 /**
- * `$REX_SESSION` and `$REX_BLOCK`, outside tmux.
+ * `$REX_BLOCK` and its `$REX_SESSION`, outside tmux.
  */
 export interface RexPlace {
   /**
@@ -1693,7 +1701,7 @@ export interface RexPlace {
    */
   block: string;
   /**
-   * Such as `session:…`.
+   * Such as `session:…`; empty if Rex has not set it.
    */
   session: string;
 }
@@ -1705,6 +1713,10 @@ export interface Location {
    * A tmux pane, such as `%3`. Unique within one run of one server only.
    */
   pane: string;
+  /**
+   * The pane's number in the window.
+   */
+  pane_index?: number | null;
   /**
    * The server's process.
    */
@@ -2383,6 +2395,10 @@ export interface Instance1 {
    * Which agent it is.
    */
   agent?: string;
+  /**
+   * The child whose question that is; absent if it is the agent's own.
+   */
+  asker?: InstanceId | null;
   /**
    * Why the agent needs a person.
    */
@@ -3826,6 +3842,10 @@ export interface Location1 {
    */
   pane: string;
   /**
+   * The pane's number in the window.
+   */
+  pane_index?: number | null;
+  /**
    * The server's process.
    */
   server_pid: number;
@@ -4352,6 +4372,10 @@ export interface Location2 {
    * A tmux pane, such as `%3`. Unique within one run of one server only.
    */
   pane: string;
+  /**
+   * The pane's number in the window.
+   */
+  pane_index?: number | null;
   /**
    * The server's process.
    */
@@ -7166,6 +7190,10 @@ export interface Instance2 {
    * Which agent it is.
    */
   agent?: string;
+  /**
+   * The child whose question that is; absent if it is the agent's own.
+   */
+  asker?: InstanceId | null;
   /**
    * Why the agent needs a person.
    */

@@ -470,6 +470,12 @@ function describeCallInFull({ name, args }) {
   });
   return `${name}: ${lines.join("\n")}`;
 }
+function questionsOf({ name, args }) {
+  const all = Object.fromEntries(argumentsOf(args));
+  if (!onlyAsks(name, Object.keys(all))) return [];
+  const parts = Array.isArray(all.questions) ? all.questions : [all];
+  return parts.map((part) => part?.question).filter((text2) => typeof text2 === "string");
+}
 function onlyAsks(name, keys) {
   const hasQuestion = keys.includes("question") || keys.includes("questions");
   return hasQuestion && /^(ask[_-]?user|question)/i.test(name);
@@ -643,7 +649,7 @@ var init_misfits = __esm({
       AgentSession: "other extensions' agents, typed commands and the end of a start go unseen",
       "session.agent": "sessions get no label, handoffs no transcript, and windows no main conversation",
       "session.extensionRunner": "a question may show the wrong command, and pictl calls no model itself",
-      "session.resourceLoader": "every other extension counts as a privacy filter",
+      "session.resourceLoader": "every other extension counts as a privacy filter, and pi-rex goes unseen",
       "ctx.ui": "dialogs are answered only in their pane",
       "dialog components": "some dialogs are answered only in their pane",
       "editor callbacks": "quitting does not ask about background agents",
@@ -1079,40 +1085,33 @@ var init_paths = __esm({
 });
 
 // plugins/pi/api/settings.ts
-function hasExtension(name, { packages, extensions } = PI_SETTINGS) {
-  const sources = [...sourcesIn(packages), ...sourcesIn(extensions), ...process.argv];
-  const isNamed = sources.some((source) => source.split(/[/:@]/).includes(name));
-  return isNamed || EXTENSIONS_IN_FOLDER.includes(name);
-}
 function readSettings(path) {
-  return readJson(path) ?? {};
+  return readJson((0, import_node_path6.join)(agentDir(), path)) ?? {};
 }
-function listExtensions() {
-  const hasEntry = (name) => EXTENSION_ENTRY_FILES.some((file) => (0, import_node_fs5.existsSync)((0, import_node_path6.join)(EXTENSIONS_FOLDER, name, file)));
-  try {
-    return (0, import_node_fs5.readdirSync)(EXTENSIONS_FOLDER).filter(hasEntry);
-  } catch {
-    return [];
-  }
-}
-function sourcesIn(setting) {
-  if (!Array.isArray(setting)) return [];
-  const sources = setting.map((item) => item?.source ?? item);
-  return sources.filter((source) => typeof source === "string");
-}
-var import_node_fs5, import_node_path6, EXTENSION_ENTRY_FILES, EXTENSIONS_FOLDER, PI_SETTINGS, SUBAGENT_SETTINGS, EXTENSIONS_IN_FOLDER;
+var import_node_path6, PI_SETTINGS, SUBAGENT_SETTINGS;
 var init_settings = __esm({
   "plugins/pi/api/settings.ts"() {
     "use strict";
-    import_node_fs5 = require("node:fs");
     import_node_path6 = require("node:path");
     init_files();
     init_paths();
-    EXTENSION_ENTRY_FILES = ["index.ts", "index.js", "package.json"];
-    EXTENSIONS_FOLDER = (0, import_node_path6.join)(agentDir(), "extensions");
-    PI_SETTINGS = readSettings((0, import_node_path6.join)(agentDir(), "settings.json"));
-    SUBAGENT_SETTINGS = readSettings((0, import_node_path6.join)(EXTENSIONS_FOLDER, "subagent/config.json"));
-    EXTENSIONS_IN_FOLDER = listExtensions();
+    PI_SETTINGS = readSettings("settings.json");
+    SUBAGENT_SETTINGS = readSettings("extensions/subagent/config.json");
+  }
+});
+
+// plugins/pi/private/loaded-extensions.ts
+function loadedExtensions(ctx) {
+  const read2 = () => agentSessionOf(ctx)?.resourceLoader.getExtensions().extensions;
+  const all = attempt("loaded extensions", read2);
+  return fits2("session.resourceLoader", all !== void 0) ? all : void 0;
+}
+var init_loaded_extensions = __esm({
+  "plugins/pi/private/loaded-extensions.ts"() {
+    "use strict";
+    init_error_log();
+    init_agent_sessions();
+    init_misfits();
   }
 });
 
@@ -1161,7 +1160,7 @@ async function renameInRex(sessionId, names) {
   if (!window) return;
   const isWindowUnnamed = !window.label || GENERATED_WINDOW_NAME.test(window.label);
   if (names.window && isWindowUnnamed) {
-    await rex("window", "rename", "-s", sessionId, windowId, names.window);
+    await rex("window", "rename", "-s", sessionId, windowId, names.window).catch(swallow("naming"));
   }
   const isFirstWindow = windows.every(({ window_id }) => window_id >= windowId);
   if (isFirstWindow && GENERATED_SESSION_NAME.test(label)) {
@@ -1186,6 +1185,7 @@ var init_rex_commands = __esm({
   "plugins/pi/multiplexer/rex-commands.ts"() {
     "use strict";
     init_host();
+    init_error_log();
     init_host2();
     GENERATED_SESSION_NAME = /^[a-z]+-[a-z]+$|^Wrktree—/;
     GENERATED_WINDOW_NAME = /^Window [0-9a-f]{4,}$/;
@@ -1196,28 +1196,36 @@ var init_rex_commands = __esm({
 
 // plugins/pi/multiplexer/rex-block.ts
 function rexBlockFromEnvironment(env) {
-  const { REX_SESSION: session, REX_BLOCK: block } = env;
-  return session && block ? { session, block } : void 0;
+  const { REX_SESSION: session = "", REX_BLOCK: block } = env;
+  return block ? { session, block } : void 0;
 }
-function inRex(place) {
-  const id = place.block.replace(/^block:/, "");
-  const path = SAFE_BLOCK_ID.test(id) && !hasExtension(PI_REX) && (0, import_node_path7.join)(agentDir(), "rex-resume", id);
-  async function removeResumeRecord() {
-    if (path) await (0, import_promises3.rm)(path, { force: true });
-  }
+function inRexSession(session) {
   return {
-    isNamedByAnotherExtension: () => hasExtension(PI_REX),
-    rename: async (names) => (await Promise.resolve().then(() => (init_rex_commands(), rex_commands_exports))).renameInRex(place.session, names),
+    isNamedByAnotherExtension: hasPiRex,
+    rename: async (names) => (await Promise.resolve().then(() => (init_rex_commands(), rex_commands_exports))).renameInRex(session, names)
+  };
+}
+function inRexBlock(place) {
+  const id = place.block.replace(/^block:/, "");
+  return {
     restorePlace: () => ({ rex: place }),
-    // The format is the one that pi-rex published: the folder, then a line for each argument.
-    async saveResumeRecord(cwd, sessionFile) {
+    resumeRecord: (ctx) => SAFE_BLOCK_ID.test(id) && !hasPiRex(ctx) ? recordAt((0, import_node_path7.join)(agentDir(), "rex-resume", id)) : void 0
+  };
+}
+function recordAt(path) {
+  const remove = () => (0, import_promises3.rm)(path, { force: true });
+  return {
+    async save(cwd, sessionFile) {
       const lines = [cwd, "pi", "--session", sessionFile];
-      if (lines.some((line) => /[\r\n]/.test(line))) await removeResumeRecord();
-      else if (path) await writeIfChanged(path, `${lines.join("\n")}
+      if (lines.some((line) => /[\r\n]/.test(line))) await remove();
+      else await writeIfChanged(path, `${lines.join("\n")}
 `);
     },
-    removeResumeRecord
+    remove
   };
+}
+function hasPiRex(ctx) {
+  return loadedExtensions(ctx)?.some(({ resolvedPath }) => PI_REX.test(resolvedPath)) ?? false;
 }
 function isNamingOffInPiSettings() {
   const section = PI_SETTINGS.rex;
@@ -1227,7 +1235,7 @@ function registerPromptSection(pi, isNamingEnabled2) {
   if (!process.env.REX_SESSION) return;
   let section;
   async function loadSection(ctx) {
-    if (hasExtension(PI_REX)) return void 0;
+    if (hasPiRex(ctx)) return void 0;
     try {
       const { readRexPrompt: readRexPrompt2 } = await Promise.resolve().then(() => (init_rex_commands(), rex_commands_exports));
       return await readRexPrompt2(await isNamingEnabled2());
@@ -1258,10 +1266,11 @@ var init_rex_block = __esm({
     init_errors();
     init_notify();
     init_settings();
+    init_loaded_extensions();
     init_system_prompt();
     init_files();
     init_paths();
-    PI_REX = "pi-rex";
+    PI_REX = /\/pi-rex(\.[jt]s|\/(dist\/)?[^/]+)?$/;
     SAFE_BLOCK_ID = /^[A-Za-z0-9][A-Za-z0-9._-]*$/;
   }
 });
@@ -1291,7 +1300,7 @@ function inTmux(claim2, id, daemon) {
   const { socket, server_pid, pane } = claim2;
   async function isInPane(tty) {
     const terminal = await (0, import_promises4.stat)(tty).catch(swallow("pane"));
-    if (terminal?.rdev === (0, import_node_fs6.fstatSync)(STDIN).rdev) return true;
+    if (terminal?.rdev === (0, import_node_fs5.fstatSync)(STDIN).rdev) return true;
     const policy = { ...WAIT_FOR_DAEMON, background: true };
     const { instances } = await daemon.request("instances.list", {}, policy);
     return instances.some((row) => row.id === id && row.tmux?.pane === pane);
@@ -1336,11 +1345,11 @@ function windowNamedBy(facts) {
   if (facts["automatic-rename"] !== "off") return "tmux";
   return facts.window_name === facts[OUR_WINDOW_NAME] ? "pictl" : "user";
 }
-var import_node_fs6, import_promises4, OUR_WINDOW_NAME, LENDER, STDIN, FIELDS;
+var import_node_fs5, import_promises4, OUR_WINDOW_NAME, LENDER, STDIN, FIELDS;
 var init_tmux_pane = __esm({
   "plugins/pi/multiplexer/tmux-pane.ts"() {
     "use strict";
-    import_node_fs6 = require("node:fs");
+    import_node_fs5 = require("node:fs");
     import_promises4 = require("node:fs/promises");
     init_host();
     init_policies();
@@ -1375,8 +1384,8 @@ function placeKey(env) {
 function multiplexerOf({ id, daemon, reporter }) {
   const { tmux, rex: rex2 } = reporter.record;
   if (tmux) return inTmux(tmux, id, daemon);
-  if (rex2) return inRex(rex2);
-  return {};
+  const session = process.env.TMUX ? void 0 : process.env.REX_SESSION;
+  return { ...rex2 && inRexBlock(rex2), ...session ? inRexSession(session) : void 0 };
 }
 async function jumpTo(thisPi, target) {
   const { jumpOrigin } = multiplexerOf(thisPi);
@@ -1420,12 +1429,12 @@ function inheritedParent(env) {
 }
 function kernelIdentity() {
   if (process.platform !== "linux") return {};
-  const stat3 = (0, import_node_fs7.readFileSync)("/proc/self/stat", "utf8");
+  const stat3 = (0, import_node_fs6.readFileSync)("/proc/self/stat", "utf8");
   const fromThirdField = stat3.slice(stat3.lastIndexOf(")") + 2).split(" ");
   return {
-    boot_id: (0, import_node_fs7.readFileSync)("/proc/sys/kernel/random/boot_id", "utf8").trim(),
+    boot_id: (0, import_node_fs6.readFileSync)("/proc/sys/kernel/random/boot_id", "utf8").trim(),
     start_ticks: Number(fromThirdField[22 - 3]),
-    pid_ns: (0, import_node_fs7.readlinkSync)("/proc/self/ns/pid")
+    pid_ns: (0, import_node_fs6.readlinkSync)("/proc/self/ns/pid")
   };
 }
 function takeHandover() {
@@ -1435,11 +1444,11 @@ function takeHandover() {
   const isWhole = Array.isArray(handover?.left_out) && Array.isArray(handover.dropped);
   return isWhole ? handover : void 0;
 }
-var import_node_fs7, ID_VARIABLE;
+var import_node_fs6, ID_VARIABLE;
 var init_identity = __esm({
   "plugins/pi/status/identity.ts"() {
     "use strict";
-    import_node_fs7 = require("node:fs");
+    import_node_fs6 = require("node:fs");
     init_error_log();
     init_json();
     init_multiplexer();
@@ -3898,9 +3907,13 @@ function contentOf(component) {
     options: Array.isArray(options) ? options.map(String) : void 0
   };
 }
-function headingOf(component) {
+function headingOf(component, questions) {
   const plain2 = (line) => stripEscapes(line).replace(FRAME_CHARACTERS, "").trim();
   const lines = component.render(SUMMARY_WIDTH).map(plain2).filter(Boolean);
+  const letters = (text2) => text2.replace(/[^\p{L}\p{N}]/gu, "");
+  const drawn = letters(lines.join(""));
+  const asked = questions.find((text2) => letters(text2) && drawn.includes(letters(text2)));
+  if (asked) return asked;
   const firstOption = lines.findIndex((line) => OPTION_LINE.test(line));
   const heading = firstOption > 0 ? lines.slice(0, firstOption) : lines;
   return heading.slice(0, MAX_SUMMARY_LINES).join("\n");
@@ -5457,16 +5470,18 @@ var init_side_call = __esm({
 
 // plugins/pi/naming/label.ts
 function parseLabel(reply) {
-  const unquoted = reply.trim().replace(/^[`"']+|[`"'.]+$/g, "");
-  const label = unquoted.toLowerCase();
+  const lines = reply.toLowerCase().split("\n");
+  const first = lines.find((line) => line.trim() && !FENCE2.test(line)) ?? "";
+  const label = first.replace(/^\s*(label:)?[\s`"']*|[\s`"'.,;:]+$/g, "");
   return LABEL.test(label) && label.length <= MAX_LABEL_LENGTH ? label : void 0;
 }
-var LABEL, MAX_LABEL_LENGTH;
+var LABEL, MAX_LABEL_LENGTH, FENCE2;
 var init_label = __esm({
   "plugins/pi/naming/label.ts"() {
     "use strict";
     LABEL = /^[a-z0-9]+(-[a-z0-9]+){1,3}$/;
     MAX_LABEL_LENGTH = 40;
+    FENCE2 = /^\s*```[^`]*$/;
   }
 });
 
@@ -5478,7 +5493,7 @@ __export(naming_exports, {
 });
 async function nameSession(pi, core, ctx, first, sessionEnd) {
   const multiplexer = multiplexerOf(core);
-  if (multiplexer.isNamedByAnotherExtension?.()) return;
+  if (multiplexer.isNamedByAnotherExtension?.(ctx)) return;
   if (!await isNamingEnabled(core, SETTINGS_TIMEOUT_MS)) return;
   const hasSessionEnded = () => sessionEnd.aborted;
   const { cwd } = ctx;
@@ -5673,20 +5688,20 @@ function sessionFilesIn(record) {
   return sessions.map((session) => session?.session_file).filter((path) => typeof path === "string");
 }
 function readRecords(folder) {
-  const read2 = () => (0, import_node_fs9.readdirSync)(folder).flatMap((name) => readRecord((0, import_node_path12.join)(folder, name)) ?? []);
+  const read2 = () => (0, import_node_fs8.readdirSync)(folder).flatMap((name) => readRecord((0, import_node_path12.join)(folder, name)) ?? []);
   return attempt("claim", read2) ?? [];
 }
 function readRecord(path) {
-  const stats = (0, import_node_fs9.statSync)(path, { throwIfNoEntry: false });
+  const stats = (0, import_node_fs8.statSync)(path, { throwIfNoEntry: false });
   if (!stats?.isFile() || stats.size > MAX_RECORD_BYTES) return void 0;
   const record = readJson(path);
   return typeof record?.session_file === "string" ? record : void 0;
 }
-var import_node_fs9, import_node_path12;
+var import_node_fs8, import_node_path12;
 var init_records = __esm({
   "plugins/pi/sessions/records.ts"() {
     "use strict";
-    import_node_fs9 = require("node:fs");
+    import_node_fs8 = require("node:fs");
     import_node_path12 = require("node:path");
     init_error_log();
     init_errors();
@@ -6518,7 +6533,7 @@ async function readSession(path, start = 0) {
   const { size: size2 } = await (0, import_promises8.stat)(path);
   if (size2 - start > MAX_FILE_BYTES)
     throw outsideError("EFBIG", `${path} is over the limit of 256 MiB`);
-  const all = (0, import_pi_coding_agent4.parseSessionEntries)(await (0, import_consumers2.text)((0, import_node_fs10.createReadStream)(path, { start })));
+  const all = (0, import_pi_coding_agent4.parseSessionEntries)(await (0, import_consumers2.text)((0, import_node_fs9.createReadStream)(path, { start })));
   return {
     sessionId: all.find((entry) => entry.type === "session")?.id,
     entries: all.filter((entry) => entry.type !== "session")
@@ -6533,11 +6548,11 @@ function branchOf(entries) {
   }
   return branch.reverse();
 }
-var import_node_fs10, import_promises8, import_consumers2, import_pi_coding_agent4, MAX_FILE_BYTES;
+var import_node_fs9, import_promises8, import_consumers2, import_pi_coding_agent4, MAX_FILE_BYTES;
 var init_session_file = __esm({
   "plugins/pi/api/session-file.ts"() {
     "use strict";
-    import_node_fs10 = require("node:fs");
+    import_node_fs9 = require("node:fs");
     import_promises8 = require("node:fs/promises");
     import_consumers2 = require("node:stream/consumers");
     import_pi_coding_agent4 = require("@earendil-works/pi-coding-agent");
@@ -7135,8 +7150,8 @@ async function takeApiKey({ modelRegistry }) {
   const descriptor = Number(process.env[KEY_VARIABLE]);
   Reflect.deleteProperty(process.env, KEY_VARIABLE);
   if (!descriptor) return;
-  const { provider, key } = JSON.parse((0, import_node_fs11.readFileSync)(descriptor, "utf8"));
-  (0, import_node_fs11.closeSync)(descriptor);
+  const { provider, key } = JSON.parse((0, import_node_fs10.readFileSync)(descriptor, "utf8"));
+  (0, import_node_fs10.closeSync)(descriptor);
   const registry = modelRegistry;
   if (!takesKeys(registry)) {
     throw new Error("this Pi cannot take its parent's --api-key; store the key with /login");
@@ -7147,11 +7162,11 @@ function takesKeys(registry) {
   const { runtime } = registry;
   return hasMethods("modelRegistry.runtime", runtime, "setRuntimeApiKey");
 }
-var import_node_fs11, KEY_VARIABLE;
+var import_node_fs10, KEY_VARIABLE;
 var init_api_key = __esm({
   "plugins/pi/private/api-key.ts"() {
     "use strict";
-    import_node_fs11 = require("node:fs");
+    import_node_fs10 = require("node:fs");
     init_misfits();
     KEY_VARIABLE = "PICTL_KEY_FD";
   }
@@ -9330,7 +9345,10 @@ async function setPaging({ core, ctx, typed }, text2) {
     ...change
   });
   const span = days === 0 ? "of any age" : `of the last ${count(days, "day")} at first`;
-  notify(ctx, `${typed} shows ${count(page, "session")} a page, ${span}.`);
+  const stored = key === "page" ? page : days;
+  const bound = stored < Number(value) ? "most" : "least";
+  const clamped = key && stored !== Number(value) ? `The ${bound} is ${stored}, so ` : "";
+  notify(ctx, `${clamped}${typed} shows ${count(page, "session")} a page, ${span}.`);
 }
 async function deleteTrees({ core, ctx }) {
   const dirs = sessionDirsOf(ctx);
@@ -10177,7 +10195,7 @@ var PiReporter = class extends Reporter {
 };
 
 // plugins/pi/storage/error-file.ts
-var import_node_fs8 = require("node:fs");
+var import_node_fs7 = require("node:fs");
 var import_node_path9 = require("node:path");
 init_errors();
 var MAX_LOG_BYTES = 256 * 1024;
@@ -10185,10 +10203,10 @@ function appendError(folder, { place, kind, frames }) {
   const path = (0, import_node_path9.join)(folder, "extension.log");
   const heading = `${(/* @__PURE__ */ new Date()).toISOString()} pid ${process.pid} ${place}: ${kind}`;
   succeeds(() => {
-    (0, import_node_fs8.mkdirSync)(folder, { recursive: true, mode: 448 });
-    const size2 = (0, import_node_fs8.statSync)(path, { throwIfNoEntry: false })?.size ?? 0;
-    if (size2 > MAX_LOG_BYTES) (0, import_node_fs8.renameSync)(path, `${path}.1`);
-    (0, import_node_fs8.appendFileSync)(path, `${[heading, ...frames].join("\n    ")}
+    (0, import_node_fs7.mkdirSync)(folder, { recursive: true, mode: 448 });
+    const size2 = (0, import_node_fs7.statSync)(path, { throwIfNoEntry: false })?.size ?? 0;
+    if (size2 > MAX_LOG_BYTES) (0, import_node_fs7.renameSync)(path, `${path}.1`);
+    (0, import_node_fs7.appendFileSync)(path, `${[heading, ...frames].join("\n    ")}
 `, { mode: 384 });
   });
 }
@@ -10646,9 +10664,10 @@ function statusDialog(dialog) {
     summary: [call && describeCall(call), summaryOf(dialog)].filter(Boolean).join(" \xB7 ")
   };
 }
-function summaryOf({ kind, title: title2, message: message2, component }) {
+function summaryOf({ kind, title: title2, message: message2, component, calls, subject }) {
+  const questions = subject() ? [] : calls().flatMap(questionsOf);
   const ownText = [title2, message2].filter(Boolean).join("\n");
-  const text2 = ownText || component && attempt("dialog", () => headingOf(component)) || "";
+  const text2 = ownText || component && attempt("dialog", () => headingOf(component, questions)) || "";
   const [first = "A dialog is open", ...rest] = stripEscapes(text2).split("\n").filter((line) => line.trim());
   if (kind === "trust" || rest.length === 0) return first;
   return `${first.trim().replace(/[\p{L}\p{N}]$/u, "$&:")} ${rest.join(" ")}`;
@@ -11225,7 +11244,7 @@ init_user_files();
 
 // plugins/pi/restore/entry-file.ts
 var import_node_crypto2 = require("node:crypto");
-var import_node_fs12 = require("node:fs");
+var import_node_fs11 = require("node:fs");
 var import_promises12 = require("node:fs/promises");
 var import_node_path15 = require("node:path");
 var import_node_util4 = require("node:util");
@@ -11260,17 +11279,17 @@ async function removeEntry(last, instance) {
   last.entry = void 0;
   if (!path || !isWrittenBy(path, instance)) return;
   attempt("restore entry", () => {
-    (0, import_node_fs12.rmSync)(path);
-    (0, import_node_fs12.rmSync)(path.replace(/\.json$/, ".note"), { force: true });
+    (0, import_node_fs11.rmSync)(path);
+    (0, import_node_fs11.rmSync)(path.replace(/\.json$/, ".note"), { force: true });
   });
   await syncFolder((0, import_node_path15.dirname)(path)).catch(swallow("restore entry"));
 }
 async function keepIfUnreadable(path) {
   const entry = readJson(path);
-  if (entry?.v !== 1 && (0, import_node_fs12.existsSync)(path)) await (0, import_promises12.copyFile)(path, `${path}.unreadable`);
+  if (entry?.v !== 1 && (0, import_node_fs11.existsSync)(path)) await (0, import_promises12.copyFile)(path, `${path}.unreadable`);
 }
 function isStillOpen(live, { instance, session_file }) {
-  const name = (0, import_node_fs12.readdirSync)(live).find((name2) => name2.endsWith(`-${instance}.json`));
+  const name = (0, import_node_fs11.readdirSync)(live).find((name2) => name2.endsWith(`-${instance}.json`));
   const record = name && readJson((0, import_node_path15.join)(live, name));
   return Boolean(record && record.session_file === session_file);
 }
@@ -11286,10 +11305,14 @@ function registerRestore(pi, core) {
   const multiplexer = multiplexerOf(core);
   const wasInterrupted = watchExitSignals(core);
   const inTurn = takingTurns("restore entry");
-  const kept = core.keep("restore", () => ({
-    place: handover?.tmux ?? void 0
-  }));
+  const kept = core.keep(
+    "restore",
+    () => ({
+      place: handover?.tmux ?? void 0
+    })
+  );
   let session;
+  let resumeRecord;
   let startedWith;
   let reach;
   let hasWorked = false;
@@ -11322,12 +11345,13 @@ function registerRestore(pi, core) {
   }
   async function write(entry) {
     await writeEntry(core.home, kept, entry, { hasWorked });
-    await multiplexer.saveResumeRecord?.(entry.cwd, entry.session_file);
+    kept.hasResumeRecord = resumeRecord !== void 0;
+    await resumeRecord?.save(entry.cwd, entry.session_file);
   }
   async function remove() {
-    const hadEntry = kept.path !== void 0;
     await removeEntry(kept, core.id);
-    if (hadEntry) await multiplexer.removeResumeRecord?.();
+    if (kept.hasResumeRecord) await resumeRecord?.remove();
+    kept.hasResumeRecord = false;
   }
   async function writeOrRemove() {
     const file = session && sessionFileOf(session);
@@ -11355,6 +11379,7 @@ function registerRestore(pi, core) {
   }
   pi.on("session_start", (_event, ctx) => {
     if (ctx.mode === "tui" && !reporter.record.parent) session = ctx;
+    resumeRecord = session && multiplexer.resumeRecord?.(session);
     readReachAgain();
     saveAndLocate();
   });
