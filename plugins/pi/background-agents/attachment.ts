@@ -200,11 +200,14 @@ export class Attachment {
   }
 
   async #showQuestion(
-    { kind, text, options, commands = [], prefill }: Question,
+    { kind, text, options, commands = [], prefill, asked_by }: Question,
     signal: AbortSignal,
   ): Promise<string | undefined> {
     const { ui } = this.#ctx;
-    const title = sanitizeLines([...commands, `Agent ${this.#agent} asks: ${text}`].join("\n"));
+    const lines = asked_by
+      ? [asked_by, ...commands, text]
+      : [...commands, `Agent ${this.#agent} asks: ${text}`];
+    const title = sanitizeLines(lines.join("\n"));
     if (kind === "editor") return ui.editor(title, prefill ?? "");
     if (options.length === 0) return ui.input(title, "", { signal });
     const labels = options.map(sanitize);

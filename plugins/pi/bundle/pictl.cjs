@@ -5332,10 +5332,10 @@ function addToRequests(ctx, add) {
   };
 }
 function mayHaveFilter(ctx, events = FILTER_EVENTS) {
-  const all = () => agentSessionOf(ctx)?.resourceLoader.getExtensions().extensions;
   const isOurs = ({ flags }) => flags.has("pictl-profile");
   const filters = ({ handlers }) => events.some((event) => handlers.get(event)?.length);
-  const found = attempt("filters", () => all()?.some((one) => !isOurs(one) && filters(one)));
+  const find = () => loadedExtensions(ctx)?.some((one) => !isOurs(one) && filters(one));
+  const found = attempt("filters", find);
   return !fits2("session.resourceLoader", found !== void 0) || found === true;
 }
 function watchRequests(pi, ctx) {
@@ -5379,6 +5379,7 @@ var init_provider_requests = __esm({
     init_error_log();
     init_listeners();
     init_agent_sessions();
+    init_loaded_extensions();
     init_misfits();
     FILTER_EVENTS = ["context", "context_with_system", "before_provider_request"];
     listenersByLoad = /* @__PURE__ */ new WeakMap();
@@ -8568,9 +8569,10 @@ var init_attachment = __esm({
           if (this.#closesOnceAnswered) this.close();
         }
       }
-      async #showQuestion({ kind, text: text2, options, commands = [], prefill }, signal) {
+      async #showQuestion({ kind, text: text2, options, commands = [], prefill, asked_by }, signal) {
         const { ui } = this.#ctx;
-        const title2 = sanitizeLines([...commands, `Agent ${this.#agent} asks: ${text2}`].join("\n"));
+        const lines = asked_by ? [asked_by, ...commands, text2] : [...commands, `Agent ${this.#agent} asks: ${text2}`];
+        const title2 = sanitizeLines(lines.join("\n"));
         if (kind === "editor") return ui.editor(title2, prefill ?? "");
         if (options.length === 0) return ui.input(title2, "", { signal });
         const labels = options.map(sanitize);

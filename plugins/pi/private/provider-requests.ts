@@ -9,6 +9,7 @@ import type { Extension, ExtensionAPI, ExtensionContext } from "@earendil-works/
 import { attempt } from "../../runtime/error-log.ts";
 import { Listeners } from "../../runtime/events/listeners.ts";
 import { agentSessionOf } from "./agent-sessions.ts";
+import { loadedExtensions } from "./loaded-extensions.ts";
 import { fits, hasMethods, replace } from "./misfits.ts";
 
 export interface ProviderRequest {
@@ -72,10 +73,10 @@ export function addToRequests(
 
 /** Whether another extension handles one of the events, and so may be a privacy filter. */
 export function mayHaveFilter(ctx: ExtensionContext, events = FILTER_EVENTS): boolean {
-  const all = () => agentSessionOf(ctx)?.resourceLoader.getExtensions().extensions;
   const isOurs = ({ flags }: Extension) => flags.has("pictl-profile");
   const filters = ({ handlers }: Extension) => events.some((event) => handlers.get(event)?.length);
-  const found = attempt("filters", () => all()?.some((one) => !isOurs(one) && filters(one)));
+  const find = () => loadedExtensions(ctx)?.some((one) => !isOurs(one) && filters(one));
+  const found = attempt("filters", find);
   return !fits("session.resourceLoader", found !== undefined) || found === true;
 }
 

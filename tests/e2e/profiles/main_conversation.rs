@@ -145,7 +145,7 @@ fn another_provider_gets_it_only_after_a_yes_which_is_asked_for_once() {
     window.submit("search it");
     window.pane.wait_screen("Send the main conversation of work to other?");
     window.pane.press(&["Down", "Enter"]);
-    window.pane.wait_frame(&["pictl profile ask-again work", "No message matches."], &[]);
+    window.pane.wait_frame(&["as the user chose", "No message matches."], &[]);
     window.wait_state("finished");
     window.run("not asked again");
     assert_eq!(sent_to(&sandbox, "zebra"), ["m1"]);

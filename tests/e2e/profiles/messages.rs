@@ -33,7 +33,7 @@ fn messages_pass_both_ways_and_only_those_meant_to_wake_the_owner_do() {
     );
 
     model.on("by hand", [Reply::tool("tell", json!({"id": id, "message": "go on"}))]);
-    model.on("go on", [Reply::tool("tell_parent", "search_main", "read_main", json!({"message": "by tool"}))]);
+    model.on("go on", [Reply::tool("tell_parent", json!({"message": "by tool"}))]);
     prompt(&mut window, "/tell-main by hand");
 
     let id = id.as_str().unwrap();
