@@ -209,3 +209,19 @@ fn assert_shows(example: &Value, real: &Value) {
         _ => assert_eq!(example, real),
     }
 }
+
+#[test]
+fn a_profile_keeps_its_agents_tasks_its_costs_and_the_answers_about_providers() {
+    let sandbox = Sandbox::new();
+    let [profile, handoff] = ["team/profile.json", "team/handoff.json"].map(frozen);
+    let folder = sandbox.pictl_home().join("state/profiles/work");
+    sandbox.write(folder.join("profile.json"), profile.to_string());
+    sandbox.write(folder.join("handoffs/3f2a9c11.json"), handoff.to_string());
+
+    let found = sandbox.pictl(["handoffs", "--json"]).json();
+
+    assert_eq!(found[0]["work"], profile["windows"][0]["work"]);
+    assert_keeps(&handoff, &found[1], "handoff");
+    let saved: Value = fs::read_to_string(folder.join("profile.json")).unwrap().parse().unwrap();
+    assert_eq!([&saved["windows"], &saved["providers"]], [&json!([]), &profile["providers"]]);
+}

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { carriedBy, newUserTextsIn } from "./payload.ts";
+import { carriedBy, changedIn, newUserTextsIn, VIEW_START } from "./payload.ts";
 
 const args = { command: "ls" };
 const block = (text: string) => [{ type: "text", text }];
@@ -60,3 +60,21 @@ for (const [format, payload] of Object.entries(PAYLOADS)) {
     for (const text of ["ol", "one\nsecret\ntwo", '{"command":"rm"}']) assert.ok(!carries(text));
   });
 }
+
+test("a changed text is found by its words, and one that was dropped or replaced whole is not", () => {
+  const saved = [
+    "the key is hunter2, as ever",
+    "密码是 hunter2 不要说",
+    "hunter2",
+    "a dropped message",
+    "kept",
+  ];
+  const sent = ["the key is [hidden], as ever", "密码是 [hidden] 不要说", "[hidden]", "kept"];
+  const payload = { messages: sent.map((content) => ({ role: "user", content })) };
+  assert.deepEqual([...changedIn(payload, saved.slice(0, -1), saved).values()], sent.slice(0, 2));
+});
+
+test("a view of the main conversation is no prompt", () => {
+  const messages = [`${VIEW_START}\nold`, "new"].map((content) => ({ role: "user", content }));
+  assert.deepEqual(newUserTextsIn({ messages }), ["new"]);
+});

@@ -646,7 +646,7 @@ var init_misfits = __esm({
   "plugins/pi/private/misfits.ts"() {
     "use strict";
     LOSSES = {
-      AgentSession: "other extensions' agents, typed commands and the end of a start go unseen",
+      AgentSession: "other extensions' agents and changes of session, typed commands and the end of a start go unseen",
       "session.agent": "sessions get no label, handoffs no transcript, and windows no main conversation",
       "session.extensionRunner": "a question may show the wrong command, and pictl calls no model itself",
       "session.resourceLoader": "every other extension counts as a privacy filter, and pi-rex goes unseen",

@@ -5,7 +5,8 @@
 
 /** The part's name, and what is lost without it. */
 const LOSSES = {
-  AgentSession: "other extensions' agents, typed commands and the end of a start go unseen",
+  AgentSession:
+    "other extensions' agents and changes of session, typed commands and the end of a start go unseen",
   "session.agent":
     "sessions get no label, handoffs no transcript, and windows no main conversation",
   "session.extensionRunner":

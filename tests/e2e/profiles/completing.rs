@@ -84,7 +84,7 @@ fn the_owner_lists_its_windows_and_each_dashboard_completes_one() {
         dashboard.press(&["Right"]);
         dashboard.wait_screen("complete");
         dashboard.press_until("h", "y has it write its handoff");
-        dashboard.press_until("y", "› y\n");
+        dashboard.press_until("Y", "› Y");
         dashboard.press(&["Enter"]);
         dashboard.wait_screen(&format!("pictl handoffs --show {id}"));
     }

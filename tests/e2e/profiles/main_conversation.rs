@@ -175,3 +175,48 @@ fn a_provider_that_the_main_conversation_has_left_gets_nothing_that_was_said_sin
     assert!(view.contains("Friday") && view.contains("is left out"), "{view}");
     assert_eq!(sent_to(&sandbox, "zebra"), ["o1"]);
 }
+
+#[test]
+fn the_view_outlasts_a_reload_stays_out_of_a_compaction_and_follows_the_owner_to_another_conversation() {
+    let sandbox = with_profile();
+    let model = sandbox.model();
+    let mut owner = in_work(&sandbox).rpc();
+    run(&mut owner, "the zebra is ill");
+    let window = in_work(&sandbox).args(["--pictl-connect", "join"]).in_pane(&sandbox.tmux().window("work"));
+    window.run("first");
+    window.wait_label();
+    run(&mut owner, "it is better");
+    window.run("second");
+    let before = last_messages(&sandbox);
+
+    window.reload();
+    window.run("third");
+    assert!(last_messages(&sandbox).starts_with(&before));
+
+    window.submit("/compact");
+    window.pane.wait_screen("Compacted");
+    window.run("fourth");
+    assert!(matches!(&view(&sandbox)[..], [fresh] if fresh.contains("is ill") && fresh.contains("is better")));
+    assert!(model.requests().iter().all(|one| one.is_agent_turn() || !one.body.to_string().contains("zebra")));
+
+    owner.call(json!({"type": "new_session"}));
+    run(&mut owner, "a new subject");
+    window.run("fifth");
+    assert!(matches!(&view(&sandbox)[..], [fresh] if fresh.contains("a new subject") && !fresh.contains("zebra")));
+}
+
+#[test]
+fn a_virtual_model_counts_as_the_provider_that_each_request_is_routed_to() {
+    let sandbox = with_two_providers();
+    let router = r#"export default (pi) => pi.registerVirtualModel({ provider: "mock", id: "auto", name: "Auto",
+        route: (request, { modelRegistry }) => ({ thinkingLevel: "off", model:
+            JSON.stringify(request.messages).includes("far away") ? modelRegistry.find("other", "o1") : modelRegistry.find("mock", "m2") }) });"#;
+    sandbox.write(sandbox.agent_dir().join("extensions/router.ts"), router);
+    let mut owner = in_work(&sandbox).rpc();
+    run(&mut owner, "the zebra is ill");
+
+    assert!(ask(&sandbox, "mock/auto", &owner, "near by").0.contains("zebra"));
+    assert!(ask(&sandbox, "mock/auto", &owner, "far away").0.contains("What other has not had"));
+
+    assert_eq!(sent_to(&sandbox, "zebra"), ["m1", "m2"]);
+}
