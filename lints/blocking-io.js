@@ -23,10 +23,12 @@ const MAY_BLOCK = {
 const MAY_IMPORT = {
   "background-agents/agent-process.ts": "it starts Pi in a folder that has just answered",
   "background-agents/launch.ts": "pictl's home",
+  "background-agents/work.ts": "pictl's program",
   "dashboard/actions.ts": "pictl's program",
   "install/locate.ts": "the manifest and the package beside our code, while Pi loads us",
   "multiplexer/rex-block.ts": "the resume record, in Pi's own folder",
-  "api/session-file.ts": "transcripts and agents' sessions, in pictl's home",
+  "api/session-file.ts":
+    "transcripts and agents' sessions in pictl's home, or a file that has just answered",
   "user-files/shell.ts": "it leaves every path to the shell",
 };
 

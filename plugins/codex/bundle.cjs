@@ -5080,8 +5080,9 @@ var LinkHandlers = class {
   }
   async command({ text, steer, expires_at }) {
     const { name } = parseCommand(text);
-    if (steer && this.#prompts.isPrompt?.(name))
+    if (steer && this.#prompts.isPrompt?.(name)) {
       return this.#prompt({ text, steer, expires_at }, true);
+    }
     this.#checkMayPrompt(expires_at);
     await this.#prompts.checkCommand(name);
     this.#checkMayPrompt(expires_at);

@@ -17,8 +17,9 @@ export async function readSession(
   start = 0,
 ): Promise<{ sessionId?: string; entries: SessionEntry[] }> {
   const { size } = await stat(path);
-  if (size - start > MAX_FILE_BYTES)
+  if (size - start > MAX_FILE_BYTES) {
     throw outsideError("EFBIG", `${path} is over the limit of 256 MiB`);
+  }
   const all = parseSessionEntries(await text(createReadStream(path, { start })));
   return {
     sessionId: all.find((entry) => entry.type === "session")?.id,

@@ -4,10 +4,12 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 import { notify } from "../api/notify.ts";
 import type { Core } from "../core.ts";
 import { jumpTo } from "../multiplexer/index.ts";
-import { HANDOFF_TIMEOUT_MS } from "../profiles/complete.ts";
 import { finishedAgents, openMembers, type ListedAgent } from "./list.ts";
 import { showAgentOverlay } from "./overlay.ts";
 import { runningAgents } from "./pool.ts";
+
+/** Longer than a window may take to write its handoff and store it. */
+const WAIT_FOR_HANDOFF = { timeoutMs: 10 * 60_000 };
 
 export async function showAgentsMenu(
   pi: ExtensionAPI,
@@ -54,8 +56,7 @@ async function actOnWindow(
   const action = await ctx.ui.select(label, ["Jump to it", "Complete"]);
   if (action === "Complete") {
     notify(ctx, `The window ${id} is asked for its handoff.`);
-    const policy = { timeoutMs: 2 * HANDOFF_TIMEOUT_MS };
-    await core.daemon.request("profiles.complete", { target: id }, policy);
+    await core.daemon.request("profiles.complete", { target: id }, WAIT_FOR_HANDOFF);
   } else if (action) {
     await jumpTo(core, row?.id ?? id);
   }

@@ -5,11 +5,10 @@ import { backgroundCounts } from "../../../view/in-pi.ts";
 import { notify } from "../api/notify.ts";
 import type { Tools } from "../api/tools.ts";
 import type { Core } from "../core.ts";
-import type { MainConversation } from "../profiles/main/conversation.ts";
 import type { Parent } from "./launch.ts";
 import { agentsCommand, followAgents, relayQuestions, runningAgents } from "./pool.ts";
 import { warnBeforeQuit } from "./quit-warning.ts";
-import { registerAgentTools } from "./tools.ts";
+import { registerAgentTools, type MainSharing } from "./tools.ts";
 
 export function registerAgents(
   pi: ExtensionAPI,
@@ -17,7 +16,7 @@ export function registerAgents(
   tools: Tools,
   ctx: ExtensionContext,
   parent: Parent,
-  main: MainConversation,
+  main: MainSharing,
 ): void {
   registerAgentTools(tools, core, parent, main);
   relayQuestions(core);

@@ -1,11 +1,11 @@
 // The tools with which a model runs its background agents.
 
+import type { Api, Model } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import { swallow } from "../../runtime/error-log.ts";
 import { textResult, type Tools } from "../api/tools.ts";
 import type { Core } from "../core.ts";
-import type { MainConversation } from "../profiles/main/conversation.ts";
 import { findAgent } from "./ids.ts";
 import {
   folderFor,
@@ -21,18 +21,24 @@ import { withNewTask, type Workplace } from "./work.ts";
 
 const THINKING_LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
 
+/** What the tools need of the main conversation. */
+export interface MainSharing {
+  /** Asks the user if need be, and resolves to what an agent on `model` will lack. */
+  leftOutFor(ctx: ExtensionContext, model: Model<Api>): Promise<string | undefined>;
+}
+
 const agentId = Type.String({ description: "The agent's id." });
 
 export function registerAgentTools(
   tools: Tools,
   core: Core,
   parent: Parent,
-  main: MainConversation,
+  main: MainSharing,
 ): void {
   const { daemon } = core;
   const { profile } = parent;
 
-  /** An agent has nobody to ask, so its parent does. Resolves to what the agent will lack. */
+  /** An agent has nobody to ask, so its parent does. */
   async function askForMain(ctx: ExtensionContext, settings: AgentSettings): Promise<string[]> {
     const model = modelFor(ctx, settings);
     const leftOut = model && (await main.leftOutFor(ctx, model).catch(swallow("profile")));

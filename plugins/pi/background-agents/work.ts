@@ -32,7 +32,7 @@ export async function withNewTask<T>(
 ): Promise<T> {
   signal?.throwIfAborted();
   // It is detached, so that git asks nothing on Pi's terminal, and a signal reaches the set-up command too.
-  const maker = spawn(install.pictl, ["plugin", "task", "--", branch], { cwd, detached: true });
+  const maker = spawn(install.pictl, ["plugin", "task", "--", cwd, branch], { detached: true });
   let errors = "";
   maker.stdin.on("error", () => undefined);
   maker.stderr.setEncoding("utf8").on("data", (text: string) => {

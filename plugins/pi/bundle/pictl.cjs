@@ -4362,8 +4362,9 @@ var init_handlers = __esm({
       }
       async command({ text: text2, steer, expires_at }) {
         const { name } = parseCommand(text2);
-        if (steer && this.#prompts.isPrompt?.(name))
+        if (steer && this.#prompts.isPrompt?.(name)) {
           return this.#prompt({ text: text2, steer, expires_at }, true);
+        }
         this.#checkMayPrompt(expires_at);
         await this.#prompts.checkCommand(name);
         this.#checkMayPrompt(expires_at);
@@ -5327,8 +5328,9 @@ function addToRequests(ctx, add) {
   return () => {
     isAdding = false;
     if (agent.prepareRequest === hooks.prepareRequest) agent.prepareRequest = prepareRequest;
-    if (agent.transformContext === hooks.transformContext)
+    if (agent.transformContext === hooks.transformContext) {
       agent.transformContext = transformContext;
+    }
   };
 }
 function mayHaveFilter(ctx, events = FILTER_EVENTS) {
@@ -6352,70 +6354,6 @@ var init_state = __esm({
   }
 });
 
-// plugins/pi/background-agents/work.ts
-async function withNewTask({ install }, { cwd, branch, signal }, start) {
-  signal?.throwIfAborted();
-  const maker = (0, import_node_child_process4.spawn)(install.pictl, ["plugin", "task", "--", branch], { cwd, detached: true });
-  let errors2 = "";
-  maker.stdin.on("error", () => void 0);
-  maker.stderr.setEncoding("utf8").on("data", (text2) => {
-    errors2 = (errors2 + text2).slice(-MAX_ERROR_LENGTH);
-  });
-  const ended = (0, import_node_events3.once)(maker, "exit").then(() => (0, import_promises7.setTimeout)(LAST_OUTPUT_MS));
-  const cancel = () => succeeds(() => maker.pid && process.kill(-maker.pid, "SIGTERM"));
-  const deadline = setTimeout(cancel, SET_UP_TIMEOUT_MS);
-  signal?.addEventListener("abort", cancel);
-  process.once("exit", cancel);
-  const printed = (0, import_node_events3.once)((0, import_node_readline.createInterface)(maker.stdout), "line");
-  const [line] = await Promise.race([printed, ended.then(() => [])]).finally(() => {
-    clearTimeout(deadline);
-    signal?.removeEventListener("abort", cancel);
-    process.off("exit", cancel);
-  });
-  if (line === void 0) throw new Error(`The agent was not started.
-${errors2.trim()}`);
-  try {
-    const result = await start(JSON.parse(line));
-    maker.stdin.write("started\n");
-    return result;
-  } finally {
-    maker.stdin.end();
-    await ended;
-    maker.stderr.unref?.();
-  }
-}
-async function workplaceOf(core, work, folder) {
-  const { id, name, port, ended, folder: top } = await findTask(core, work);
-  if (ended || !top) throw new Error(`Its task ${name} has no worktree now. Start a new agent.`);
-  return { id, name, folder, port };
-}
-async function stateOfWork(core, work) {
-  return findTask(core, work).then(
-    ({ state }) => state,
-    () => "unknown"
-  );
-}
-function findTask({ daemon }, { id }) {
-  const policy = { ...WAIT_FOR_DAEMON, timeoutMs: GIT_TIMEOUT_MS };
-  return daemon.request("tasks.get", { target: id, or_ended: true }, policy);
-}
-var import_node_child_process4, import_node_events3, import_node_readline, import_promises7, SET_UP_TIMEOUT_MS, GIT_TIMEOUT_MS, LAST_OUTPUT_MS, MAX_ERROR_LENGTH;
-var init_work = __esm({
-  "plugins/pi/background-agents/work.ts"() {
-    "use strict";
-    import_node_child_process4 = require("node:child_process");
-    import_node_events3 = require("node:events");
-    import_node_readline = require("node:readline");
-    import_promises7 = require("node:timers/promises");
-    init_policies();
-    init_errors();
-    SET_UP_TIMEOUT_MS = 30 * 6e4;
-    GIT_TIMEOUT_MS = 3e4;
-    LAST_OUTPUT_MS = 50;
-    MAX_ERROR_LENGTH = 4e3;
-  }
-});
-
 // plugins/pi/profiles/inbox.ts
 function mailIdOf(entry) {
   if (entry.type !== "custom_message" || entry.customType !== MAIL_ENTRY) return void 0;
@@ -6531,9 +6469,10 @@ var init_inbox = __esm({
 
 // plugins/pi/api/session-file.ts
 async function readSession(path, start = 0) {
-  const { size: size2 } = await (0, import_promises8.stat)(path);
-  if (size2 - start > MAX_FILE_BYTES)
+  const { size: size2 } = await (0, import_promises7.stat)(path);
+  if (size2 - start > MAX_FILE_BYTES) {
     throw outsideError("EFBIG", `${path} is over the limit of 256 MiB`);
+  }
   const all = (0, import_pi_coding_agent4.parseSessionEntries)(await (0, import_consumers2.text)((0, import_node_fs9.createReadStream)(path, { start })));
   return {
     sessionId: all.find((entry) => entry.type === "session")?.id,
@@ -6549,12 +6488,12 @@ function branchOf(entries) {
   }
   return branch.reverse();
 }
-var import_node_fs9, import_promises8, import_consumers2, import_pi_coding_agent4, MAX_FILE_BYTES;
+var import_node_fs9, import_promises7, import_consumers2, import_pi_coding_agent4, MAX_FILE_BYTES;
 var init_session_file = __esm({
   "plugins/pi/api/session-file.ts"() {
     "use strict";
     import_node_fs9 = require("node:fs");
-    import_promises8 = require("node:fs/promises");
+    import_promises7 = require("node:fs/promises");
     import_consumers2 = require("node:stream/consumers");
     import_pi_coding_agent4 = require("@earendil-works/pi-coding-agent");
     init_errors();
@@ -6605,7 +6544,8 @@ function speakerOf(entry) {
   if (entry.type === "custom_message") return entry.display ? "note" : void 0;
   if (entry.type !== "message") return void 0;
   const { role } = entry.message;
-  return role === "assistant" ? "main agent" : role === "user" ? role : void 0;
+  if (role === "assistant") return "main agent";
+  return role === "user" ? role : void 0;
 }
 var MAX_SHARE_OF_MESSAGE, MAX_SHARE_OF_SUMMARY, EARLIER_LEFT_OUT;
 var init_said = __esm({
@@ -6791,7 +6731,8 @@ function addViewOfMain(core, ctx, { main, tools, stopped }) {
     return { ...updated(current, reading, { maxBytes, newsAt, tools }), source };
   }
   const stop = addToRequests(ctx, async (messages, model) => {
-    const views = keptForCache(core).views ??= {};
+    const { views = {} } = keptForCache(core);
+    keptForCache(core).views = views;
     const provider = recipientOf(ctx, model);
     const newsAt = messages.findLastIndex(({ role }) => role === "assistant" || role === "toolResult") + 1;
     const isDue = !views[provider] || newsAt < messages.length;
@@ -6977,17 +6918,17 @@ async function waitForReply(asker, role, hasMessage, signal) {
   role.awaitsReply = true;
   asker.showRole();
   try {
-    while (!hasMessage()) await (0, import_promises9.setTimeout)(POLL_INTERVAL_MS3, void 0, { signal });
+    while (!hasMessage()) await (0, import_promises8.setTimeout)(POLL_INTERVAL_MS3, void 0, { signal });
   } finally {
     role.awaitsReply = void 0;
     asker.showRole();
   }
 }
-var import_promises9, import_typebox2, POLL_INTERVAL_MS3, QUESTION2, message;
+var import_promises8, import_typebox2, POLL_INTERVAL_MS3, QUESTION2, message;
 var init_tell_parent = __esm({
   "plugins/pi/profiles/tell-parent.ts"() {
     "use strict";
-    import_promises9 = require("node:timers/promises");
+    import_promises8 = require("node:timers/promises");
     import_typebox2 = require("typebox");
     init_errors();
     init_tools();
@@ -7081,6 +7022,70 @@ var init_tools3 = __esm({
     MAX_RESULTS2 = 20;
     PREVIEW_LENGTH2 = 300;
     SEARCH_TIMEOUT_MS = 6e4;
+  }
+});
+
+// plugins/pi/background-agents/work.ts
+async function withNewTask({ install }, { cwd, branch, signal }, start) {
+  signal?.throwIfAborted();
+  const maker = (0, import_node_child_process4.spawn)(install.pictl, ["plugin", "task", "--", cwd, branch], { detached: true });
+  let errors2 = "";
+  maker.stdin.on("error", () => void 0);
+  maker.stderr.setEncoding("utf8").on("data", (text2) => {
+    errors2 = (errors2 + text2).slice(-MAX_ERROR_LENGTH);
+  });
+  const ended = (0, import_node_events3.once)(maker, "exit").then(() => (0, import_promises9.setTimeout)(LAST_OUTPUT_MS));
+  const cancel = () => succeeds(() => maker.pid && process.kill(-maker.pid, "SIGTERM"));
+  const deadline = setTimeout(cancel, SET_UP_TIMEOUT_MS);
+  signal?.addEventListener("abort", cancel);
+  process.once("exit", cancel);
+  const printed = (0, import_node_events3.once)((0, import_node_readline.createInterface)(maker.stdout), "line");
+  const [line] = await Promise.race([printed, ended.then(() => [])]).finally(() => {
+    clearTimeout(deadline);
+    signal?.removeEventListener("abort", cancel);
+    process.off("exit", cancel);
+  });
+  if (line === void 0) throw new Error(`The agent was not started.
+${errors2.trim()}`);
+  try {
+    const result = await start(JSON.parse(line));
+    maker.stdin.write("started\n");
+    return result;
+  } finally {
+    maker.stdin.end();
+    await ended;
+    maker.stderr.unref?.();
+  }
+}
+async function workplaceOf(core, work, folder) {
+  const { id, name, port, ended, folder: top } = await findTask(core, work);
+  if (ended || !top) throw new Error(`Its task ${name} has no worktree now. Start a new agent.`);
+  return { id, name, folder, port };
+}
+async function stateOfWork(core, work) {
+  return findTask(core, work).then(
+    ({ state }) => state,
+    () => "unknown"
+  );
+}
+function findTask({ daemon }, { id }) {
+  const policy = { ...WAIT_FOR_DAEMON, timeoutMs: GIT_TIMEOUT_MS };
+  return daemon.request("tasks.get", { target: id, or_ended: true }, policy);
+}
+var import_node_child_process4, import_node_events3, import_node_readline, import_promises9, SET_UP_TIMEOUT_MS, GIT_TIMEOUT_MS, LAST_OUTPUT_MS, MAX_ERROR_LENGTH;
+var init_work = __esm({
+  "plugins/pi/background-agents/work.ts"() {
+    "use strict";
+    import_node_child_process4 = require("node:child_process");
+    import_node_events3 = require("node:events");
+    import_node_readline = require("node:readline");
+    import_promises9 = require("node:timers/promises");
+    init_policies();
+    init_errors();
+    SET_UP_TIMEOUT_MS = 30 * 6e4;
+    GIT_TIMEOUT_MS = 3e4;
+    LAST_OUTPUT_MS = 50;
+    MAX_ERROR_LENGTH = 4e3;
   }
 });
 
@@ -7780,8 +7785,15 @@ var init_register2 = __esm({
 // plugins/pi/profiles/summary.ts
 var summary_exports = {};
 __export(summary_exports, {
-  summarise: () => summarise
+  writeHandoff: () => writeHandoff
 });
+async function writeHandoff(core, ctx, { profile, id, transcript, work }, stopped) {
+  const written = await summarise(ctx, transcript ?? "", stopped).catch(swallow("handoff"));
+  const state = work && await stateOfWork(core, work);
+  if (stopped.aborted) return;
+  const policy = { ...REPEAT_UNTIL_ANSWERED, background: true };
+  await core.daemon.request("seats.summarise", { profile, id, state, ...written }, policy);
+}
 async function summarise(ctx, path, stopped) {
   const { entries } = await readSession(path);
   const model = lastModelIn(ctx, entries);
@@ -7818,11 +7830,14 @@ var MAX_INPUT_TOKENS, MAX_OUTPUT_TOKENS, CONTEXT_SHARE, EARLIER_CUT;
 var init_summary = __esm({
   "plugins/pi/profiles/summary.ts"() {
     "use strict";
+    init_policies();
+    init_error_log();
     init_errors();
     init_shorten();
     init_messages();
     init_session_file();
     init_side_call();
+    init_work();
     init_complete();
     init_sent();
     init_transcript();
@@ -7857,7 +7872,6 @@ var init_member = __esm({
     init_shorten();
     init_notify();
     init_state();
-    init_work();
     init_pending();
     init_complete();
     init_inbox();
@@ -7986,8 +8000,9 @@ var init_member = __esm({
         this.#pi.on("before_agent_start", async (event, ctx) => {
           if (this.#stopped.signal.aborted) return void 0;
           if (isWindow(role) && role.isCompleted) await this.#reopen(role);
-          const handoffs = keptForCache(this.#core).handoffs ??= this.#recentHandoffs;
-          return tellOfProfile(event, ctx, { role, tools: this.#tools }, handoffs);
+          const kept = keptForCache(this.#core);
+          kept.handoffs ??= this.#recentHandoffs;
+          return tellOfProfile(event, ctx, { role, tools: this.#tools }, kept.handoffs);
         });
         if (isWindow(role)) recordTasks(this.#pi, this.#ctx, role, () => this.#syncSoon());
         noteWhatIsSent(this.#pi, this.#ctx, role, this.#stopped.signal);
@@ -8116,20 +8131,12 @@ var init_member = __esm({
         this.#retryTimer = setTimeout(() => this.#syncSoon(), RETRY_INTERVAL_MS6).unref();
       }
       /** Has the handoff of a window that ended without one written from its transcript. */
-      async #writeHandoff({ id, transcript, work }) {
+      async #writeHandoff(unwritten) {
         if (this.#isSummarising) return;
         this.#isSummarising = true;
-        const { signal } = this.#stopped;
         try {
-          const { summarise: summarise2 } = await Promise.resolve().then(() => (init_summary(), summary_exports));
-          const written = await summarise2(this.#ctx, transcript ?? "", signal).catch(
-            swallow("handoff")
-          );
-          const state = work && await stateOfWork(this.#core, work);
-          if (signal.aborted) return;
-          const summary = { profile: this.#role.profile, id, state, ...written };
-          const policy = { ...REPEAT_UNTIL_ANSWERED, background: true };
-          await this.#core.daemon.request("seats.summarise", summary, policy);
+          const { writeHandoff: writeHandoff2 } = await Promise.resolve().then(() => (init_summary(), summary_exports));
+          await writeHandoff2(this.#core, this.#ctx, unwritten, this.#stopped.signal);
           this.#syncSoon();
         } finally {
           this.#isSummarising = false;
@@ -8610,6 +8617,10 @@ async function showAgentOverlay(pi, core, ctx, profile, id) {
   let linesScrolledUp = 0;
   let failure = "";
   let isExpanded = false;
+  const toggleOutput = () => {
+    isExpanded = !isExpanded;
+    attachment.chat.setExpanded(isExpanded);
+  };
   const hints2 = [
     ...keyHintFor("tui.input.submit", "guides"),
     ...keyHintFor("tui.select.pageUp", "scrolls"),
@@ -8639,9 +8650,9 @@ async function showAgentOverlay(pi, core, ctx, profile, id) {
       if (isKeyFor(data, "tui.select.cancel") || isKeyFor(data, "app.clear")) overlay.close();
       else if (isKeyFor(data, "tui.select.pageUp")) linesScrolledUp += halfPage;
       else if (isKeyFor(data, "tui.select.pageDown")) linesScrolledUp -= halfPage;
-      else if (isKeyFor(data, "app.tools.expand"))
-        attachment.chat.setExpanded(isExpanded = !isExpanded);
-      else failure = typeInto(input, data) ?? "";
+      else if (isKeyFor(data, "app.tools.expand")) {
+        toggleOutput();
+      } else failure = typeInto(input, data) ?? "";
     }
   };
   input.onSubmit = (text2) => {
@@ -8708,21 +8719,21 @@ async function actOnWindow(core, ctx, { id, label, row }) {
   const action = await ctx.ui.select(label, ["Jump to it", "Complete"]);
   if (action === "Complete") {
     notify(ctx, `The window ${id} is asked for its handoff.`);
-    const policy = { timeoutMs: 2 * HANDOFF_TIMEOUT_MS };
-    await core.daemon.request("profiles.complete", { target: id }, policy);
+    await core.daemon.request("profiles.complete", { target: id }, WAIT_FOR_HANDOFF);
   } else if (action) {
     await jumpTo(core, row?.id ?? id);
   }
 }
+var WAIT_FOR_HANDOFF;
 var init_menu2 = __esm({
   "plugins/pi/background-agents/menu.ts"() {
     "use strict";
     init_notify();
     init_multiplexer();
-    init_complete();
     init_list();
     init_overlay2();
     init_pool();
+    WAIT_FOR_HANDOFF = { timeoutMs: 10 * 6e4 };
   }
 });
 

@@ -66,8 +66,9 @@ export function addToRequests(
   return () => {
     isAdding = false;
     if (agent.prepareRequest === hooks.prepareRequest) agent.prepareRequest = prepareRequest;
-    if (agent.transformContext === hooks.transformContext)
+    if (agent.transformContext === hooks.transformContext) {
       agent.transformContext = transformContext;
+    }
   };
 }
 

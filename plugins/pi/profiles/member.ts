@@ -12,7 +12,6 @@ import { withoutMiddle } from "../../runtime/text/shorten.ts";
 import { notify } from "../api/notify.ts";
 import type { Tools } from "../api/tools.ts";
 import { reportState } from "../background-agents/state.ts";
-import { stateOfWork } from "../background-agents/work.ts";
 import type { Core } from "../core.ts";
 import { closingState, pendingWork } from "../link/pending.ts";
 import { completeHeadless } from "./complete.ts";
@@ -170,8 +169,9 @@ export class Member {
     this.#pi.on("before_agent_start", async (event, ctx) => {
       if (this.#stopped.signal.aborted) return undefined;
       if (isWindow(role) && role.isCompleted) await this.#reopen(role);
-      const handoffs = (keptForCache(this.#core).handoffs ??= this.#recentHandoffs);
-      return tellOfProfile(event, ctx, { role, tools: this.#tools }, handoffs);
+      const kept = keptForCache(this.#core);
+      kept.handoffs ??= this.#recentHandoffs;
+      return tellOfProfile(event, ctx, { role, tools: this.#tools }, kept.handoffs);
     });
     if (isWindow(role)) recordTasks(this.#pi, this.#ctx, role, () => this.#syncSoon());
     noteWhatIsSent(this.#pi, this.#ctx, role, this.#stopped.signal);
@@ -324,22 +324,12 @@ export class Member {
   }
 
   /** Has the handoff of a window that ended without one written from its transcript. */
-  async #writeHandoff({ id, transcript, work }: ListedHandoff): Promise<void> {
+  async #writeHandoff(unwritten: ListedHandoff): Promise<void> {
     if (this.#isSummarising) return;
     this.#isSummarising = true;
-    const { signal } = this.#stopped;
     try {
-      const { summarise } = await import("./summary.ts");
-      // Without a text, the daemon stores a handoff that says that none could be written.
-      const written = await summarise(this.#ctx, transcript ?? "", signal).catch(
-        swallow("handoff"),
-      );
-      const state = work && (await stateOfWork(this.#core, work));
-      // The next session or the next owner starts on it again.
-      if (signal.aborted) return;
-      const summary = { profile: this.#role.profile, id, state, ...written };
-      const policy = { ...REPEAT_UNTIL_ANSWERED, background: true };
-      await this.#core.daemon.request("seats.summarise", summary, policy);
+      const { writeHandoff } = await import("./summary.ts");
+      await writeHandoff(this.#core, this.#ctx, unwritten, this.#stopped.signal);
       this.#syncSoon();
     } finally {
       this.#isSummarising = false;

@@ -1,11 +1,16 @@
 // Has a window's own model write the handoff that the window could not, from its transcript.
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { REPEAT_UNTIL_ANSWERED } from "../../runtime/daemon/policies.ts";
+import { swallow } from "../../runtime/error-log.ts";
 import { outsideError } from "../../runtime/errors.ts";
+import type { ListedHandoff } from "../../runtime/protocol.d.ts";
 import { chunksOf, CUT_OFF } from "../../runtime/text/shorten.ts";
 import { textOf } from "../api/messages.ts";
 import { readSession } from "../api/session-file.ts";
 import { askModel } from "../api/side-call.ts";
+import { stateOfWork } from "../background-agents/work.ts";
+import type { Core } from "../core.ts";
 import { HANDOFF_TIMEOUT_MS } from "./complete.ts";
 import { lastModelIn, transcriptFor } from "./sent.ts";
 import { BYTES_PER_TOKEN } from "./transcript.ts";
@@ -17,8 +22,23 @@ const MAX_OUTPUT_TOKENS = 16_000;
 const CONTEXT_SHARE = 0.6;
 const EARLIER_CUT = "[Some earlier work may be missing: the model reached its output limit.]";
 
+/** Resolves once the daemon has the handoff, or knows that none could be written. */
+export async function writeHandoff(
+  core: Core,
+  ctx: ExtensionContext,
+  { profile, id, transcript, work }: ListedHandoff,
+  stopped: AbortSignal,
+): Promise<void> {
+  const written = await summarise(ctx, transcript ?? "", stopped).catch(swallow("handoff"));
+  const state = work && (await stateOfWork(core, work));
+  // The next session or the next owner starts on it again.
+  if (stopped.aborted) return;
+  const policy = { ...REPEAT_UNTIL_ANSWERED, background: true };
+  await core.daemon.request("seats.summarise", { profile, id, state, ...written }, policy);
+}
+
 /** A long transcript is read a chunk at a time, each call revising the last one's handoff. Rejects if any fails. */
-export async function summarise(
+async function summarise(
   ctx: ExtensionContext,
   path: string,
   stopped: AbortSignal,

@@ -62,8 +62,9 @@ export class LinkHandlers {
 
   async command({ text, steer, expires_at }: Wire.LinkCommand): Promise<Wire.Receipt> {
     const { name } = parseCommand(text);
-    if (steer && this.#prompts.isPrompt?.(name))
+    if (steer && this.#prompts.isPrompt?.(name)) {
       return this.#prompt({ text, steer, expires_at }, true);
+    }
     this.#checkMayPrompt(expires_at);
     await this.#prompts.checkCommand(name);
     // The check has taken time.

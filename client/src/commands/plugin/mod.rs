@@ -6,6 +6,8 @@ mod listener;
 mod remember;
 mod task;
 
+use std::path::PathBuf;
+
 use anyhow::Context;
 use pictl_agents::{Agent, reach};
 use pictl_os::process::{self, Process};
@@ -44,8 +46,8 @@ enum Action {
     },
     /// Write the restore entry of the session that standard input describes, and print its path or null
     Remember,
-    /// Make a task from this folder and print it; it is undone unless a line then comes on standard input
-    Task { branch: String },
+    /// Make a task from a folder and print it; it is undone unless a line then comes on standard input
+    Task { folder: PathBuf, branch: String },
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
@@ -57,7 +59,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         Action::Listener { agent: kind, port } => output::print_json(&listener::on_port(kind, port)?)?,
         Action::Reach => output::print_json(&reach::of(&agent, Agent::Pi))?,
         Action::Changes { described } => output::print_json(&changes::count(&home, &agent, &described)?)?,
-        Action::Task { branch } => task::make(branch)?,
+        Action::Task { folder, branch } => task::make(&folder, branch)?,
         Action::Remember => output::print_json(&remember::remember(&home, &agent)?)?,
     }
     Ok(())

@@ -66,5 +66,6 @@ function speakerOf(entry: SessionEntry): Said["speaker"] | undefined {
   if (entry.type === "custom_message") return entry.display ? "note" : undefined;
   if (entry.type !== "message") return undefined;
   const { role } = entry.message;
-  return role === "assistant" ? "main agent" : role === "user" ? role : undefined;
+  if (role === "assistant") return "main agent";
+  return role === "user" ? role : undefined;
 }

@@ -52,7 +52,8 @@ export function addViewOfMain(
   }
 
   const stop = addToRequests(ctx, async (messages, model) => {
-    const views = (keptForCache(core).views ??= {});
+    const { views = {} } = keptForCache(core);
+    keptForCache(core).views = views;
     const provider = recipientOf(ctx, model);
     const newsAt =
       messages.findLastIndex(({ role }) => role === "assistant" || role === "toolResult") + 1;
