@@ -2279,6 +2279,10 @@ export interface AgentWork {
    */
   id: string;
   /**
+   * The folder that it was made from.
+   */
+  made_from: string;
+  /**
    * The task's branch.
    */
   name: string;

@@ -119,6 +119,8 @@ pub struct AgentWork {
     pub id: TaskId,
     /// The task's branch.
     pub name: String,
+    /// The folder that it was made from.
+    pub made_from: String,
     /// How the agent left it; `unknown` until it has ended.
     pub state: TaskState,
 }

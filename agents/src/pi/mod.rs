@@ -19,8 +19,10 @@ use crate::About;
 use crate::driver::{Driver, Invocation, Plugin, Resumption, StoredFlag};
 use crate::sessions::SessionStore;
 
-/// Patterns for the files of a project by which Pi loads an extension, or one is told what to allow.
-pub const PROJECT_GATES: [&str; 2] = [".pi/*.json", ".pi/extensions/**/*"];
+/// The folder of a project's own settings and extensions.
+pub const PROJECT_FOLDER: &str = ".pi";
+/// Patterns for the files in that folder that may tell Pi or an extension what to allow.
+pub const PROJECT_SETTINGS: [&str; 2] = ["*.json", "extensions/**/*"];
 
 pub const ABOUT: About = About {
     name: "pi",

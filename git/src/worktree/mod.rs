@@ -6,6 +6,7 @@ mod note;
 mod privacy;
 
 use std::fs::{self, File};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
@@ -257,6 +258,22 @@ pub fn set_up(git: &Git, top: &Path, command: impl FnOnce() -> anyhow::Result<()
     note.prepared.add_changes(&before, work::uncommitted(&checkout)?);
     note.step = if outcome.is_ok() { Step::Ready } else { Step::SetUp };
     outcome.and(note.save(&checkout.git_dir))
+}
+
+/// Keeps the untracked files in a new worktree's `folder` out of its commits.
+pub fn ignore_untracked(git: &Git, folder: &Path) -> anyhow::Result<()> {
+    let untracked = git.run(folder, &["ls-files", "-z", "--others", "--exclude-standard"]).text()?;
+    if untracked.is_empty() {
+        return Ok(());
+    }
+    let patterns: String = untracked.split_terminator('\0').chain([".gitignore"]).map(as_pattern).collect();
+    let written = File::create_new(folder.join(".gitignore")).and_then(|mut file| file.write_all(patterns.as_bytes()));
+    written.with_context(|| format!("{} would be committed; have git ignore that", untracked.replace('\0', " ").trim()))
+}
+
+/// A line of `.gitignore` for that path alone.
+fn as_pattern(path: &str) -> String {
+    format!("/{}\n", path.replace(['\\', '[', '*', ' ', '\n'], "?"))
 }
 
 /// A worktree that was made by hand is used as it is, unless git never filled it.

@@ -2,7 +2,7 @@
 
 import type { ExtensionAPI, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import type { TSchema } from "typebox";
-import { boundary } from "../../runtime/text/shorten.ts";
+import { wordBoundary } from "../../runtime/text/shorten.ts";
 
 const PAGE_LENGTH = 40_000;
 const USUAL_NAMES = [
@@ -64,7 +64,7 @@ export function textResult(text: string) {
 
 /** A page of a long text, which says where the next one starts. */
 export function pageResult(text: string, offset = 0) {
-  const end = boundary(text, offset + PAGE_LENGTH);
+  const end = wordBoundary(text, offset + PAGE_LENGTH);
   const more = end < text.length ? `\n[More from offset ${end}]` : "";
-  return textResult(text.slice(offset, end).toWellFormed() + more);
+  return textResult(text.slice(wordBoundary(text, offset), end) + more);
 }

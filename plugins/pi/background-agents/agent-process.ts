@@ -8,14 +8,13 @@ import { LineSplitter } from "../../runtime/daemon/lines.ts";
 import { attempt } from "../../runtime/error-log.ts";
 import { RpcError } from "../../runtime/errors.ts";
 import { ChangeSignal } from "../../runtime/events/change-signal.ts";
-import type { Question } from "../../runtime/protocol.d.ts";
+import type { AgentWork, Question } from "../../runtime/protocol.d.ts";
 import { NO, YES } from "../../runtime/status/dialogs.ts";
 import { parseJson } from "../../runtime/text/json.ts";
 import { piCommand } from "../api/command-line.ts";
 import { KEY_VARIABLE, type ApiKey } from "../private/api-key.ts";
 import { environmentFor, newWindowId } from "./ids.ts";
 import { STATE_KEY, type BackgroundState } from "./state.ts";
-import type { Workplace } from "./work.ts";
 
 const START_TIMEOUT_MS = 60_000;
 /** An agent ends itself well within this time, unless it hangs. */
@@ -55,7 +54,9 @@ export interface AgentStart {
   parent?: string;
   apiKey?: ApiKey;
   /** The task that it has as its own. */
-  place?: Workplace;
+  work?: AgentWork;
+  /** What differs from the parent's variables. */
+  variables?: NodeJS.ProcessEnv;
 }
 
 export interface AgentListener {
@@ -77,12 +78,13 @@ export class AgentProcess {
   #lastError = "";
   #hasJoinedProfile = false;
 
-  constructor({ cwd, options, parent, apiKey, place }: AgentStart, listener: AgentListener) {
+  constructor(
+    { cwd, options, parent, apiKey, work, variables }: AgentStart,
+    listener: AgentListener,
+  ) {
     this.#listener = listener;
     const [program = "pi", ...script] = piCommand();
-    const work = place && { id: place.id, name: place.name, state: "unknown" as const };
-    const env = { ...process.env, ...environmentFor({ id: this.id, parent, work }) };
-    if (place) Object.assign(env, { PICTL_PORT: String(place.port), PWD: cwd });
+    const env = { ...process.env, ...variables, ...environmentFor({ id: this.id, parent, work }) };
     if (apiKey) env[KEY_VARIABLE] = String(KEY_DESCRIPTOR);
     // It is detached, so that the terminal's Ctrl+Z does not reach it. It ends when its input does.
     const child = spawn(program, [...script, "--mode", "rpc", ...options], {

@@ -9,7 +9,8 @@ import { argumentsWithout, reusableOptions } from "../api/command-line.ts";
 import { readSession } from "../api/session-file.ts";
 import type { Core } from "../core.ts";
 import { unstoredKey } from "../private/api-key.ts";
-import { isFolder, realPath } from "../user-files/index.ts";
+import { loadedExtensions } from "../private/loaded-extensions.ts";
+import { firstThatExists, isFolder, realPath } from "../user-files/index.ts";
 import type { AgentStart } from "./agent-process.ts";
 import { workplaceOf, type Workplace } from "./work.ts";
 
@@ -56,9 +57,13 @@ export async function launchFor(
   const model = modelFor(ctx, settings);
   const thinking = settings.thinking ?? ctx.thinkingLevel;
   // The parent's trust holds for its own folder only, and for a task that was made from that.
-  const isTrusted = from === (await realPath(ctx.cwd)) && ctx.isProjectTrusted();
+  const isOwnFolder = from === (await realPath(ctx.cwd));
+  const isTrusted = isOwnFolder && ctx.isProjectTrusted();
+  const extensions = place && isOwnFolder ? sameExtensions(ctx) : undefined;
+  const notInherited = extensions ? [...NOT_INHERITED, "--extension", "-e"] : NOT_INHERITED;
   const options = [
-    ...argumentsWithout(await reusableOptions(), NOT_INHERITED),
+    ...argumentsWithout(await reusableOptions(), notInherited),
+    ...(extensions ?? []),
     ...(isTrusted ? ["--approve"] : []),
     ...(model ? ["--model", fullName(model)] : []),
     ...(thinking ? ["--thinking", thinking] : []),
@@ -67,7 +72,33 @@ export async function launchFor(
     ...["--pictl-profile", profile, "--pictl-connect", "join"],
   ];
   const apiKey = model && (await unstoredKey(ctx, model.provider));
-  return { cwd, options, parent: window?.id, apiKey, place };
+  const work = place && {
+    id: place.id,
+    name: place.name,
+    made_from: from,
+    state: "unknown" as const,
+  };
+  return { cwd, options, parent: window?.id, apiKey, work, variables: place?.variables };
+}
+
+/** In a worktree, Pi would pass over a permission gate that is untracked or has a relative path, and say nothing. */
+function sameExtensions(ctx: ExtensionContext): string[] {
+  const loaded = loadedExtensions(ctx);
+  if (!loaded)
+    throw new Error("This Pi does not say which extensions it has. Leave out the branch.");
+  const paths = loaded
+    .map(({ resolvedPath }) => resolvedPath)
+    .filter((path) => !path.startsWith("<"));
+  return ["--no-extensions", ...paths.flatMap((path) => ["--extension", path])];
+}
+
+/** Only a Pi in a project knows which extensions that has, and whether it is trusted. */
+export async function checkMayBranch(ctx: ExtensionContext, from: string): Promise<void> {
+  const own = [".pi/settings.json", ".pi/extensions"].map((name) => join(from, name));
+  if (from === (await realPath(ctx.cwd)) || !(await firstThatExists(own))) return;
+  throw new Error(
+    `${from} has Pi settings or extensions of its own, so only a window in that folder can give an agent a branch of it.`,
+  );
 }
 
 /** Where the agent works, or where its task is made from. */
@@ -105,9 +136,15 @@ export async function settingsToContinue(
   const fork = name ? join(folder, name) : transcript;
   const { model, thinkingLevel } = buildSessionContext((await readSession(fork)).entries);
   const modelName = model ? fullName({ provider: model.provider, id: model.modelId }) : undefined;
-  // Its task's folder was trusted, or it would not have started there.
-  const where = work ? { place: await workplaceOf(core, work, cwd) } : { cwd };
-  return { ...where, fork, provider: model?.provider, model: modelName, thinking: thinkingLevel };
+  const place = work ? await workplaceOf(core, work, cwd) : undefined;
+  return {
+    cwd: work?.made_from ?? cwd,
+    place,
+    fork,
+    provider: model?.provider,
+    model: modelName,
+    thinking: thinkingLevel,
+  };
 }
 
 /** Agents' sessions are kept with the profile, so that `pi -c` never takes one for the user's own. */

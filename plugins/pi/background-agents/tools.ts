@@ -8,6 +8,7 @@ import { textResult, type Tools } from "../api/tools.ts";
 import type { Core } from "../core.ts";
 import { findAgent } from "./ids.ts";
 import {
+  checkMayBranch,
   folderFor,
   launchFor,
   modelFor,
@@ -69,6 +70,7 @@ export function registerAgentTools(
       withFreePlace(core, async (start) => {
         const settings = { cwd, model, thinking };
         const from = await folderFor(ctx, settings);
+        if (branch) await checkMayBranch(ctx, from);
         const remarks = await askForMain(ctx, settings);
         const startIn = async (place?: Workplace) => {
           signal?.throwIfAborted();
@@ -132,6 +134,7 @@ export function registerAgentTools(
         const before = await settingsToContinue(core, handoff);
         const changes = { model: model ?? before.model, thinking: thinking ?? before.thinking };
         const settings = { ...before, ...changes };
+        if (settings.place) await checkMayBranch(ctx, await folderFor(ctx, settings));
         const remarks = await askForMain(ctx, settings);
         const next = await start(await launchFor(core, ctx, parent, settings), task);
         return textResult(

@@ -5,24 +5,35 @@ import { once } from "node:events";
 import type { Socket } from "node:net";
 import { createInterface } from "node:readline";
 import { setTimeout as delay } from "node:timers/promises";
+import { nodeHost } from "../../node/host.ts";
 import { WAIT_FOR_DAEMON } from "../../runtime/daemon/policies.ts";
 import { succeeds } from "../../runtime/errors.ts";
+import { outputOf } from "../../runtime/host.ts";
 import type { AgentWork, Task } from "../../runtime/protocol.d.ts";
+import { parseJson } from "../../runtime/text/json.ts";
 import type { Core } from "../core.ts";
 
 /** As long as `pictl new` gives a set-up command. */
 const SET_UP_TIMEOUT_MS = 30 * 60_000;
 const GIT_TIMEOUT_MS = 30_000;
+const DIRENV_TIMEOUT_MS = 5 * 60_000;
+const NO_DIRENV =
+  "direnv loads nothing in the worktree, so the agent has your variables, which may name your folder, " +
+  "database or port. Tell the user, who can add `direnv allow` to the set-up command.";
 const LAST_OUTPUT_MS = 50;
 const MAX_ERROR_LENGTH = 4000;
 
 /** Where an agent with a task of its own is started. */
 export interface Workplace extends Pick<AgentWork, "id" | "name"> {
   folder: string;
-  port: number;
+  /** What differs there from the parent's variables. */
+  variables: NodeJS.ProcessEnv;
   /** What would surprise the user, such as a hook that was not run. */
-  notes?: string[];
+  notes: string[];
 }
+
+/** What `pictl plugin task` prints. */
+type Prepared = Omit<Workplace, "variables"> & { port: number };
 
 /** Makes a task from the folder `cwd`, and gives it to `start`. If that fails, the task is undone. */
 export async function withNewTask<T>(
@@ -52,7 +63,7 @@ export async function withNewTask<T>(
   });
   if (line === undefined) throw new Error(`The agent was not started.\n${errors.trim()}`);
   try {
-    const result = await start(JSON.parse(line) as Workplace);
+    const result = await start(await withVariables(JSON.parse(line) as Prepared));
     maker.stdin.write("started\n");
     return result;
   } finally {
@@ -67,7 +78,25 @@ export async function withNewTask<T>(
 export async function workplaceOf(core: Core, work: AgentWork, folder: string): Promise<Workplace> {
   const { id, name, port, ended, folder: top } = await findTask(core, work);
   if (ended || !top) throw new Error(`Its task ${name} has no worktree now. Start a new agent.`);
-  return { id, name, folder, port };
+  return withVariables({ id, name, folder, port, notes: [] });
+}
+
+/** direnv swaps the folders' variables, as in a shell. If it would load none, the agent keeps its parent's keys and limits. */
+async function withVariables({ port, ...place }: Prepared): Promise<Workplace> {
+  const own = { PICTL_PORT: String(port), PWD: place.folder };
+  if (!process.env.DIRENV_DIR) return { ...place, variables: own };
+  const options = {
+    cwd: place.folder,
+    env: { ...process.env, ...own },
+    timeoutMs: DIRENV_TIMEOUT_MS,
+  };
+  const output = await outputOf(nodeHost, ["direnv", "export", "json"], options).catch(() => "");
+  const changes = (parseJson(output) ?? {}) as Record<string, string | null>;
+  if (!changes.DIRENV_DIR) return { ...place, variables: own, notes: [...place.notes, NO_DIRENV] };
+  const loaded = Object.entries(changes).map(
+    ([name, value]) => [name, value ?? undefined] as const,
+  );
+  return { ...place, variables: { ...Object.fromEntries(loaded), ...own } };
 }
 
 export async function stateOfWork(core: Core, work: AgentWork): Promise<AgentWork["state"]> {

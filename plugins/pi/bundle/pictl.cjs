@@ -344,13 +344,19 @@ function withoutEnd(text2, maxLength) {
 function withoutMiddle(text2, maxLength) {
   if (text2.length <= maxLength) return text2;
   const half = Math.floor(maxLength / 2);
-  const [from, to] = [boundary(text2, half), boundary(text2, text2.length - half)];
+  const [from, to] = [wordBoundary(text2, half), wordBoundary(text2, text2.length - half)];
   return `${text2.slice(0, from)}
 [${to - from} characters are left out here.]
 ${text2.slice(to)}`;
 }
 function boundary(text2, at) {
   return (text2.codePointAt(at - 1) ?? 0) > 65535 ? at - 1 : at;
+}
+function wordBoundary(text2, at) {
+  if (at <= 0 || at >= text2.length) return Math.max(0, at);
+  const from = Math.max(0, at - MAX_WORD_LENGTH);
+  const space = text2.slice(from, at).search(/\s\S*$/);
+  return space < 0 ? boundary(text2, at) : from + space + 1;
 }
 function chunksOf(text2, maxBytes) {
   const chunks = [];
@@ -366,11 +372,12 @@ function chunksOf(text2, maxBytes) {
 function byteLength(text2) {
   return new TextEncoder().encode(text2).length;
 }
-var CUT_OFF;
+var CUT_OFF, MAX_WORD_LENGTH;
 var init_shorten = __esm({
   "plugins/runtime/text/shorten.ts"() {
     "use strict";
     CUT_OFF = "[Cut off here: the model reached its output limit.]";
+    MAX_WORD_LENGTH = 500;
   }
 });
 
@@ -649,7 +656,7 @@ var init_misfits = __esm({
       AgentSession: "other extensions' agents and changes of session, typed commands and the end of a start go unseen",
       "session.agent": "sessions get no label, handoffs no transcript, and windows no main conversation",
       "session.extensionRunner": "a question may show the wrong command, and pictl calls no model itself",
-      "session.resourceLoader": "every other extension counts as a privacy filter, and pi-rex goes unseen",
+      "session.resourceLoader": "every other extension counts as a privacy filter, pi-rex goes unseen, and spawn takes no branch",
       "ctx.ui": "dialogs are answered only in their pane",
       "dialog components": "some dialogs are answered only in their pane",
       "editor callbacks": "quitting does not ask about background agents",
@@ -5180,10 +5187,10 @@ function textResult(text2) {
   return { content: [{ type: "text", text: text2 }], details: void 0 };
 }
 function pageResult(text2, offset = 0) {
-  const end = boundary(text2, offset + PAGE_LENGTH);
+  const end = wordBoundary(text2, offset + PAGE_LENGTH);
   const more = end < text2.length ? `
 [More from offset ${end}]` : "";
-  return textResult(text2.slice(offset, end).toWellFormed() + more);
+  return textResult(text2.slice(wordBoundary(text2, offset), end) + more);
 }
 var PAGE_LENGTH, USUAL_NAMES, Tools;
 var init_tools = __esm({
@@ -5970,20 +5977,20 @@ function noteWhatIsSent(pi, ctx, role, stopped) {
     }
     return noted;
   }
-  function note(model, texts, changes = /* @__PURE__ */ new Map()) {
-    const pieces = addNew(notedFor(model).sent, texts).map(digest);
-    if (pieces.length + changes.size === 0 || stopped.aborted) return;
+  function note(model, texts, more = {}) {
+    const pieces = (more.unfiltered ? texts : addNew(notedFor(model).sent, texts)).map(digest);
+    if (pieces.length === 0 && !more.changed || stopped.aborted) return;
     const { provider, id } = model;
     const recipient = recipientOf(ctx, model);
-    const byDigest = [...changes].map(([original, text2]) => [digest(original), text2]);
-    const changed = changes.size > 0 ? Object.fromEntries(byDigest) : void 0;
-    pi.appendEntry(SENT_ENTRY, { provider, model: id, recipient, pieces, changed });
+    pi.appendEntry(SENT_ENTRY, { provider, model: id, recipient, pieces, ...more });
   }
   const stop = onProviderRequest(pi, ctx, ({ model, payload }) => {
     const texts = textsIn2(ctx.sessionManager.buildContextEntries());
     const carried = new Set(texts.filter(carriedBy(payload)));
     const missing = texts.filter((text2) => !carried.has(text2));
-    note(model, [...carried], changedIn(payload, addNew(notedFor(model).missed, missing), texts));
+    const changes = [...changedIn(payload, addNew(notedFor(model).missed, missing), texts)];
+    const changed = Object.fromEntries(changes.map(([saved, sent]) => [digest(saved), sent]));
+    note(model, [...carried], changes.length > 0 ? { changed } : {});
   });
   stopped.addEventListener("abort", stop);
   pi.on("message_update", ({ assistantMessageEvent: event }) => {
@@ -5992,8 +5999,12 @@ function noteWhatIsSent(pi, ctx, role, stopped) {
   });
   pi.on("message_end", ({ message: message2 }) => {
     if (message2.role !== "assistant") return;
-    if (noted?.model.provider === message2.provider) note(noted.model, written);
+    const unfiltered = mayHaveFilter(ctx) || void 0;
+    if (noted?.model.provider === message2.provider) note(noted.model, written, { unfiltered });
     written = [];
+  });
+  pi.on("session_tree", () => {
+    if (role.kind === "owner" && !stopped.aborted) pi.appendEntry(SENT_ENTRY);
   });
   pi.on("session_compact", ({ compactionEntry }) => {
     const model = !mayHaveFilter(ctx) && !hasChangedProvider(ctx) && lastModelOf(ctx);
@@ -6001,7 +6012,9 @@ function noteWhatIsSent(pi, ctx, role, stopped) {
   });
 }
 function sentIn(entries, recipient) {
-  const notes = notesIn(entries).filter((note) => !recipient || note.recipient === recipient);
+  const notes = notesIn(entries).filter(
+    (note) => recipient ? note.recipient === recipient : !note.unfiltered
+  );
   if (notes.length === 0) return void 0;
   const whole = new Set(notes.flatMap(({ pieces }) => pieces));
   const changed = new Map(notes.flatMap((note) => Object.entries(note.changed ?? {})));
@@ -6518,6 +6531,10 @@ function saidIn(entries, asSent) {
     return speaker && text2.trim() ? [{ id: entry.id, speaker, text: text2 }] : [];
   });
 }
+function saidWithGaps(entries, asSent) {
+  const last = entries.findLastIndex((entry) => saidIn([entry], asSent).length > 0);
+  return saidIn(entries.slice(0, last + 1), (text2) => asSent(text2) ?? (text2.trim() && WITHHELD));
+}
 function within(maxBytes, said) {
   const hasSummary = said[0]?.speaker === "summary";
   const head = said.slice(0, Number(hasSummary)).map((one) => cut2(one, maxBytes * MAX_SHARE_OF_SUMMARY));
@@ -6560,22 +6577,26 @@ var init_said = __esm({
 });
 
 // plugins/pi/profiles/main/conversation.ts
-async function readPart(file, size2, part, start = part === "recent" ? Math.max(0, size2 - END_BYTES) : 0) {
-  const { entries: all } = await readSession(file, start);
-  if (part === "whole") return { all, entries: branchOf(all) };
-  const entries = saidSinceSummary(branchOf(all), sentIn(all));
-  const mayLackSummary = start > 0 && entries[0]?.type !== "compaction";
-  return mayLackSummary ? readPart(file, size2, part, Math.max(0, size2 - 4 * (size2 - start))) : { all, entries };
+async function readPart(file, size2, part, bytes = part === "recent" ? END_BYTES : size2) {
+  const { entries: all } = await readSession(file, Math.max(0, size2 - bytes));
+  const branch = branchOf(all);
+  const edited = new Set(branch.map((entry) => entry.type === "context_edit" && entry.targetId));
+  const wanted = part === "whole" ? branch : saidSinceSummary(branch, sentIn(all));
+  const entries = wanted.filter(({ id }) => !edited.has(id));
+  const mayLackSummary = bytes < size2 && entries[0]?.type !== "compaction";
+  return mayLackSummary ? readPart(file, size2, part, 4 * bytes) : { all, branch, entries };
 }
 function isReply(entry) {
   return entry.type === "message" && entry.message.role === "assistant";
 }
-var END_BYTES, HOST_TIMEOUT_MS, MainConversation, NOTHING, NOT_NOTED;
+var import_node_path14, END_BYTES, HOST_TIMEOUT_MS, NOTHING, UNSEEN, NOT_NOTED, MainConversation;
 var init_conversation = __esm({
   "plugins/pi/profiles/main/conversation.ts"() {
     "use strict";
+    import_node_path14 = require("node:path");
     init_in_pi();
     init_error_log();
+    init_dialogs();
     init_session_file();
     init_text();
     init_user_files();
@@ -6583,6 +6604,9 @@ var init_conversation = __esm({
     init_said();
     END_BYTES = 8 * 1024 * 1024;
     HOST_TIMEOUT_MS = 2e4;
+    NOTHING = { all: [], branch: [], entries: [] };
+    UNSEEN = "The main conversation is left out, because this Pi cannot see its session file";
+    NOT_NOTED = "The main conversation is left out until its next turn, which shows what its privacy filters let through";
     MainConversation = class {
       /** Resolves to what the daemon last said, or to nothing if it has not yet. */
       access;
@@ -6598,16 +6622,18 @@ var init_conversation = __esm({
       /** The `recent` part is the latest summary, if there is one, and what was said since. */
       async read(ctx, model, { session_file: file, providers }, part) {
         const size2 = file ? await sizeOf(file) : 0;
-        const { all, entries } = file && size2 > 0 ? await readPart(file, size2, part) : NOTHING;
+        const { all, branch, entries } = file && size2 > 0 ? await readPart(file, size2, part) : NOTHING;
         const provider = recipientOf(ctx, model);
         const toAny = sentIn(all);
         const toIt = sentIn(all, provider) ?? (() => void 0);
-        const own = { entries, asSent: toIt, isAgreed: providers[provider] === true };
+        const isOnBranch = (wanted) => branch.some(({ id }) => id === wanted);
+        const own = { entries, isOnBranch, asSent: toIt, isAgreed: providers[provider] === true };
+        if (file && size2 === 0 && !await isFolder((0, import_node_path14.dirname)(file))) return { ...own, leftOut: UNSEEN };
         if (!toAny) return { ...own, leftOut: all.some(isReply) ? NOT_NOTED : void 0 };
         const lacksSome = textsIn2(entries).some((text2) => !toIt(text2) && toAny(text2));
         if (!lacksSome) return own;
         const isAgreed = providers[provider] ?? await this.#askOnce(ctx, model, provider);
-        if (isAgreed) return { entries, asSent: (text2) => toIt(text2) ?? toAny(text2), isAgreed };
+        if (isAgreed) return { ...own, asSent: (text2) => toIt(text2) ?? toAny(text2), isAgreed };
         const cause = isAgreed === false ? `as the user chose; to be asked again, run: pictl profile ask-again ${this.#role.profile}` : "because nobody has agreed to that";
         const leftOut = `What ${model.provider} has not had of the main conversation is left out, ${cause}`;
         return { ...own, leftOut };
@@ -6629,15 +6655,46 @@ var init_conversation = __esm({
         const { profile } = this.#role;
         const timeout = ctx.mode === "rpc" ? AbortSignal.timeout(HOST_TIMEOUT_MS) : void 0;
         const signal = AbortSignal.any([timeout, ctx.signal].filter((one) => one !== void 0));
-        const consent = CONSENTS.shareMain(profile, sanitize(model.provider));
-        const isAllowed = await ctx.ui.confirm(...consent, { signal });
-        if (signal.aborted) return void 0;
+        const question = CONSENTS.shareMain(profile, sanitize(model.provider)).join("\n");
+        const reply = await ctx.ui.select(question, [YES, NO], { signal });
+        if (reply === void 0) return void 0;
+        const isAllowed = reply === YES;
         await this.#core.daemon.request("seats.share", { profile, provider, is_allowed: isAllowed }).then(() => this.#asked.delete(provider), swallow("profile"));
         return isAllowed;
       }
     };
-    NOTHING = { all: [], entries: [] };
-    NOT_NOTED = "The main conversation is left out until its next turn, which shows what its privacy filters let through";
+  }
+});
+
+// plugins/pi/profiles/main/results.ts
+function setResultsAside(pi, tools, stopped) {
+  const stop = pi.on("message_end", ({ message: message2 }, ctx) => {
+    const names = [tools.nameOf("search_main"), tools.nameOf("read_main")];
+    if (message2.role !== "toolResult" || message2.isError || !names.includes(message2.toolName)) {
+      return void 0;
+    }
+    const model = lastModelOf(ctx);
+    const details = {
+      read_for: model && { provider: recipientOf(ctx, model), content: message2.content }
+    };
+    const content = [{ type: "text", text: IN_PLACE }];
+    return { message: { ...message2, content, details } };
+  });
+  stopped.addEventListener("abort", stop);
+}
+function withResultsFor(provider, messages) {
+  return messages.map((message2) => {
+    if (message2.role !== "toolResult") return message2;
+    const { read_for: read2 } = message2.details ?? {};
+    return read2?.provider === provider ? { ...message2, content: read2.content, details: void 0 } : message2;
+  });
+}
+var IN_PLACE;
+var init_results = __esm({
+  "plugins/pi/profiles/main/results.ts"() {
+    "use strict";
+    init_sent();
+    IN_PLACE = "[This was read from the main conversation for one provider. Call the tool again.]";
   }
 });
 
@@ -6652,7 +6709,10 @@ function registerMainTools(tools, main) {
       const text2 = transcriptText(messagesIn([entry]), asSent, Infinity);
       return text2 ? [{ id: entry.id, text: text2 }] : [];
     });
-    return { messages, note: leftOut ? `[${leftOut}.]
+    const { length } = messages.filter(({ text: text2 }) => text2.includes(WITHHELD));
+    const withheld = length > 0 && `Text is withheld in ${count(length, "message")}, since no provider is known to have had it`;
+    const note = leftOut ?? withheld;
+    return { messages, note: note ? `[${note}.]
 
 ` : "" };
   }
@@ -6668,8 +6728,9 @@ function registerMainTools(tools, main) {
         const folded = text2.toLowerCase();
         if (!words.every((word) => folded.includes(word))) return [];
         const at = folded.indexOf(words[0] ?? "");
-        const around = text2.slice(Math.max(0, at - CONTEXT_LENGTH), at + CONTEXT_LENGTH);
-        return [`${id}: ${around.toWellFormed()}`];
+        const from = wordBoundary(text2, at - CONTEXT_LENGTH);
+        const to = wordBoundary(text2, at + CONTEXT_LENGTH);
+        return [`${id}: ${text2.slice(from, to)}`];
       });
       const { length: older } = found.splice(0, Math.max(0, found.length - MAX_RESULTS));
       const more = older > 0 ? `
@@ -6702,7 +6763,9 @@ var init_tools2 = __esm({
   "plugins/pi/profiles/main/tools.ts"() {
     "use strict";
     import_typebox = require("typebox");
+    init_shorten();
     init_tools();
+    init_text();
     init_sent();
     init_transcript();
     MAX_RESULTS = 20;
@@ -6745,12 +6808,12 @@ function addViewOfMain(core, ctx, { main, tools, stopped }) {
     }
     const parts = views[provider]?.parts ?? [];
     for (const part of parts) part.at = Math.min(part.at, newsAt);
-    return withParts(messages, parts);
+    return withParts(withResultsFor(provider, messages), parts);
   });
   stopped.addEventListener("abort", stop);
 }
-function updated(view, { entries, asSent, leftOut }, { maxBytes, newsAt, tools }) {
-  const said = saidIn(entries, asSent);
+function updated(view, { entries, asSent, leftOut, isOnBranch }, { maxBytes, newsAt, tools }) {
+  const said = leftOut ? saidIn(entries, asSent) : saidWithGaps(entries, asSent);
   const summary = said.find(({ speaker }) => speaker === "summary");
   const known = { last: said.at(-1)?.id, summary: summary?.id, leftOut };
   const part = (at2, heading, body2, note) => {
@@ -6758,7 +6821,7 @@ function updated(view, { entries, asSent, leftOut }, { maxBytes, newsAt, tools }
     return body2 || note ? [{ at: at2, text: text2.filter(Boolean).join("\n") }] : [];
   };
   const seen = said.findIndex(({ id }) => id === view?.last);
-  if (view && view.parts.length > 0 && (seen >= 0 || view.last === void 0)) {
+  if (view && view.parts.length > 0 && (view.last === void 0 || isOnBranch(view.last))) {
     const isNew = (one, index) => one === summary ? one.id !== view.summary : index > seen;
     const news = within(maxBytes, said.filter(isNew));
     const earlierNews = view.parts.slice(1).map(({ text: text2 }) => text2).join("");
@@ -6795,8 +6858,24 @@ var init_view = __esm({
     init_sent();
     init_transcript();
     init_wording();
+    init_results();
     init_said();
     MAX_SHARE_OF_CONTEXT = 1 / 4;
+  }
+});
+
+// plugins/pi/profiles/main/register.ts
+function registerMain(pi, core, ctx, parts) {
+  registerMainTools(parts.tools, parts.main);
+  setResultsAside(pi, parts.tools, parts.stopped);
+  addViewOfMain(core, ctx, parts);
+}
+var init_register2 = __esm({
+  "plugins/pi/profiles/main/register.ts"() {
+    "use strict";
+    init_results();
+    init_tools2();
+    init_view();
   }
 });
 
@@ -7048,7 +7127,7 @@ async function withNewTask({ install }, { cwd, branch, signal }, start) {
   if (line === void 0) throw new Error(`The agent was not started.
 ${errors2.trim()}`);
   try {
-    const result = await start(JSON.parse(line));
+    const result = await start(await withVariables(JSON.parse(line)));
     maker.stdin.write("started\n");
     return result;
   } finally {
@@ -7060,7 +7139,23 @@ ${errors2.trim()}`);
 async function workplaceOf(core, work, folder) {
   const { id, name, port, ended, folder: top } = await findTask(core, work);
   if (ended || !top) throw new Error(`Its task ${name} has no worktree now. Start a new agent.`);
-  return { id, name, folder, port };
+  return withVariables({ id, name, folder, port, notes: [] });
+}
+async function withVariables({ port, ...place }) {
+  const own = { PICTL_PORT: String(port), PWD: place.folder };
+  if (!process.env.DIRENV_DIR) return { ...place, variables: own };
+  const options = {
+    cwd: place.folder,
+    env: { ...process.env, ...own },
+    timeoutMs: DIRENV_TIMEOUT_MS
+  };
+  const output = await outputOf(nodeHost, ["direnv", "export", "json"], options).catch(() => "");
+  const changes = parseJson(output) ?? {};
+  if (!changes.DIRENV_DIR) return { ...place, variables: own, notes: [...place.notes, NO_DIRENV] };
+  const loaded = Object.entries(changes).map(
+    ([name, value]) => [name, value ?? void 0]
+  );
+  return { ...place, variables: { ...Object.fromEntries(loaded), ...own } };
 }
 async function stateOfWork(core, work) {
   return findTask(core, work).then(
@@ -7072,7 +7167,7 @@ function findTask({ daemon }, { id }) {
   const policy = { ...WAIT_FOR_DAEMON, timeoutMs: GIT_TIMEOUT_MS };
   return daemon.request("tasks.get", { target: id, or_ended: true }, policy);
 }
-var import_node_child_process4, import_node_events3, import_node_readline, import_promises9, SET_UP_TIMEOUT_MS, GIT_TIMEOUT_MS, LAST_OUTPUT_MS, MAX_ERROR_LENGTH;
+var import_node_child_process4, import_node_events3, import_node_readline, import_promises9, SET_UP_TIMEOUT_MS, GIT_TIMEOUT_MS, DIRENV_TIMEOUT_MS, NO_DIRENV, LAST_OUTPUT_MS, MAX_ERROR_LENGTH;
 var init_work = __esm({
   "plugins/pi/background-agents/work.ts"() {
     "use strict";
@@ -7080,10 +7175,15 @@ var init_work = __esm({
     import_node_events3 = require("node:events");
     import_node_readline = require("node:readline");
     import_promises9 = require("node:timers/promises");
+    init_host();
     init_policies();
     init_errors();
+    init_host2();
+    init_json();
     SET_UP_TIMEOUT_MS = 30 * 6e4;
     GIT_TIMEOUT_MS = 3e4;
+    DIRENV_TIMEOUT_MS = 5 * 6e4;
+    NO_DIRENV = "direnv loads nothing in the worktree, so the agent has your variables, which may name your folder, database or port. Tell the user, who can add `direnv allow` to the set-up command.";
     LAST_OUTPUT_MS = 50;
     MAX_ERROR_LENGTH = 4e3;
   }
@@ -7231,12 +7331,10 @@ var init_agent_process = __esm({
       #task = "";
       #lastError = "";
       #hasJoinedProfile = false;
-      constructor({ cwd, options, parent, apiKey, place }, listener2) {
+      constructor({ cwd, options, parent, apiKey, work, variables }, listener2) {
         this.#listener = listener2;
         const [program = "pi", ...script] = piCommand();
-        const work = place && { id: place.id, name: place.name, state: "unknown" };
-        const env = { ...process.env, ...environmentFor({ id: this.id, parent, work }) };
-        if (place) Object.assign(env, { PICTL_PORT: String(place.port), PWD: cwd });
+        const env = { ...process.env, ...variables, ...environmentFor({ id: this.id, parent, work }) };
         if (apiKey) env[KEY_VARIABLE] = String(KEY_DESCRIPTOR);
         const child = (0, import_node_child_process5.spawn)(program, [...script, "--mode", "rpc", ...options], {
           cwd,
@@ -7488,9 +7586,13 @@ async function launchFor(core, ctx, { profile, window }, settings) {
   const cwd = place?.folder ?? from;
   const model = modelFor(ctx, settings);
   const thinking = settings.thinking ?? ctx.thinkingLevel;
-  const isTrusted = from === await realPath(ctx.cwd) && ctx.isProjectTrusted();
+  const isOwnFolder = from === await realPath(ctx.cwd);
+  const isTrusted = isOwnFolder && ctx.isProjectTrusted();
+  const extensions = place && isOwnFolder ? sameExtensions(ctx) : void 0;
+  const notInherited = extensions ? [...NOT_INHERITED, "--extension", "-e"] : NOT_INHERITED;
   const options = [
-    ...argumentsWithout(await reusableOptions(), NOT_INHERITED),
+    ...argumentsWithout(await reusableOptions(), notInherited),
+    ...extensions ?? [],
     ...isTrusted ? ["--approve"] : [],
     ...model ? ["--model", fullName(model)] : [],
     ...thinking ? ["--thinking", thinking] : [],
@@ -7499,10 +7601,30 @@ async function launchFor(core, ctx, { profile, window }, settings) {
     ...["--pictl-profile", profile, "--pictl-connect", "join"]
   ];
   const apiKey = model && await unstoredKey(ctx, model.provider);
-  return { cwd, options, parent: window?.id, apiKey, place };
+  const work = place && {
+    id: place.id,
+    name: place.name,
+    made_from: from,
+    state: "unknown"
+  };
+  return { cwd, options, parent: window?.id, apiKey, work, variables: place?.variables };
+}
+function sameExtensions(ctx) {
+  const loaded = loadedExtensions(ctx);
+  if (!loaded)
+    throw new Error("This Pi does not say which extensions it has. Leave out the branch.");
+  const paths = loaded.map(({ resolvedPath }) => resolvedPath).filter((path) => !path.startsWith("<"));
+  return ["--no-extensions", ...paths.flatMap((path) => ["--extension", path])];
+}
+async function checkMayBranch(ctx, from) {
+  const own = [".pi/settings.json", ".pi/extensions"].map((name) => (0, import_node_path15.join)(from, name));
+  if (from === await realPath(ctx.cwd) || !await firstThatExists(own)) return;
+  throw new Error(
+    `${from} has Pi settings or extensions of its own, so only a window in that folder can give an agent a branch of it.`
+  );
 }
 async function folderFor(ctx, { cwd = "." }) {
-  const folder = await realPath((0, import_node_path14.resolve)(ctx.cwd, cwd));
+  const folder = await realPath((0, import_node_path15.resolve)(ctx.cwd, cwd));
   if (!await isFolder(folder)) throw new Error(`There is no folder ${folder}.`);
   return folder;
 }
@@ -7522,14 +7644,21 @@ async function settingsToContinue(core, handoff) {
   const folder = sessionsFolder(core, profile);
   const names = await (0, import_promises10.readdir)(folder).catch(() => []);
   const name = names.find((file) => file.endsWith(`_${sessionId}.jsonl`));
-  const fork = name ? (0, import_node_path14.join)(folder, name) : transcript;
+  const fork = name ? (0, import_node_path15.join)(folder, name) : transcript;
   const { model, thinkingLevel } = (0, import_pi_coding_agent5.buildSessionContext)((await readSession(fork)).entries);
   const modelName = model ? fullName({ provider: model.provider, id: model.modelId }) : void 0;
-  const where = work ? { place: await workplaceOf(core, work, cwd) } : { cwd };
-  return { ...where, fork, provider: model?.provider, model: modelName, thinking: thinkingLevel };
+  const place = work ? await workplaceOf(core, work, cwd) : void 0;
+  return {
+    cwd: work?.made_from ?? cwd,
+    place,
+    fork,
+    provider: model?.provider,
+    model: modelName,
+    thinking: thinkingLevel
+  };
 }
 function sessionsFolder({ home }, profile) {
-  return (0, import_node_path14.join)(home.state, "profiles", profile, "sessions");
+  return (0, import_node_path15.join)(home.state, "profiles", profile, "sessions");
 }
 function modelNamed({ modelRegistry, model: own }, name) {
   const available = modelRegistry.getAvailable();
@@ -7542,16 +7671,17 @@ function modelNamed({ modelRegistry, model: own }, name) {
 function fullName({ provider, id }) {
   return `${provider}/${id}`;
 }
-var import_promises10, import_node_path14, import_pi_coding_agent5, NOT_INHERITED, MAX_MODELS_LISTED;
+var import_promises10, import_node_path15, import_pi_coding_agent5, NOT_INHERITED, MAX_MODELS_LISTED;
 var init_launch = __esm({
   "plugins/pi/background-agents/launch.ts"() {
     "use strict";
     import_promises10 = require("node:fs/promises");
-    import_node_path14 = require("node:path");
+    import_node_path15 = require("node:path");
     import_pi_coding_agent5 = require("@earendil-works/pi-coding-agent");
     init_command_line();
     init_session_file();
     init_api_key();
+    init_loaded_extensions();
     init_user_files();
     init_work();
     NOT_INHERITED = [
@@ -7647,6 +7777,7 @@ function registerAgentTools(tools, core, parent, main) {
     execute: (_call, { task, branch, cwd, model, thinking }, signal, _onUpdate, ctx) => withFreePlace(core, async (start) => {
       const settings = { cwd, model, thinking };
       const from = await folderFor(ctx, settings);
+      if (branch) await checkMayBranch(ctx, from);
       const remarks = await askForMain(ctx, settings);
       const startIn = async (place) => {
         signal?.throwIfAborted();
@@ -7702,6 +7833,7 @@ function registerAgentTools(tools, core, parent, main) {
       const before = await settingsToContinue(core, handoff);
       const changes = { model: model ?? before.model, thinking: thinking ?? before.thinking };
       const settings = { ...before, ...changes };
+      if (settings.place) await checkMayBranch(ctx, await folderFor(ctx, settings));
       const remarks = await askForMain(ctx, settings);
       const next = await start(await launchFor(core, ctx, parent, settings), task);
       return textResult(
@@ -7771,7 +7903,7 @@ function showInFooter(pi, core, ctx) {
   });
   pi.on("session_shutdown", () => followAgents(core, void 0));
 }
-var init_register2 = __esm({
+var init_register3 = __esm({
   "plugins/pi/background-agents/register.ts"() {
     "use strict";
     init_in_pi();
@@ -7877,8 +8009,7 @@ var init_member = __esm({
     init_inbox();
     init_kept_for_cache();
     init_conversation();
-    init_tools2();
-    init_view();
+    init_register2();
     init_prompt_section();
     init_result();
     init_role_status();
@@ -8023,8 +8154,7 @@ var init_member = __esm({
         const main = new MainConversation(this.#core, role, () => this.#freshMainAccess());
         if (isWindow(role)) {
           registerTellParent(this.#tools, this.#core, this, role);
-          registerMainTools(this.#tools, main);
-          addViewOfMain(this.#core, this.#ctx, {
+          registerMain(this.#pi, this.#core, this.#ctx, {
             main,
             tools: this.#tools,
             stopped: this.#stopped.signal
@@ -8035,7 +8165,7 @@ var init_member = __esm({
           reportWhenDone2(this.#pi, this.#core, this, role);
           reportState(this.#core, this.#ctx);
         } else if (!isHeadless(this.#ctx)) {
-          const { registerAgents: registerAgents2 } = await Promise.resolve().then(() => (init_register2(), register_exports));
+          const { registerAgents: registerAgents2 } = await Promise.resolve().then(() => (init_register3(), register_exports));
           registerAgents2(this.#pi, this.#core, this.#tools, this.#ctx, role, main);
         }
       }
@@ -9074,7 +9204,7 @@ function isSession(row) {
   return "path" in row;
 }
 function titleOf({ name, label, first_message, id, path }) {
-  return name ?? label ?? first_message ?? id ?? (0, import_node_path16.basename)(path);
+  return name ?? label ?? first_message ?? id ?? (0, import_node_path17.basename)(path);
 }
 function size(bytes) {
   const [unit, unitBytes] = SIZE_UNITS.find(([, least]) => bytes >= least) ?? ["B", 1];
@@ -9117,11 +9247,11 @@ function titleCell(session) {
   if (session.flaw) return [piece("damaged: ", "error"), piece(titleOf(session), "muted")];
   return [piece(titleOf(session), "text", Boolean(session.name))];
 }
-var import_node_path16, SIZE_UNITS, AGE_UNITS, ROOM_FOR_FACTS;
+var import_node_path17, SIZE_UNITS, AGE_UNITS, ROOM_FOR_FACTS;
 var init_rows2 = __esm({
   "plugins/pi/sessions/rows.ts"() {
     "use strict";
-    import_node_path16 = require("node:path");
+    import_node_path17 = require("node:path");
     init_line();
     SIZE_UNITS = Object.entries({ GB: 1e9, MB: 1e6, kB: 1e3 });
     AGE_UNITS = Object.entries({ d: 86400, h: 3600, m: 60 });
@@ -11145,7 +11275,7 @@ init_error_log();
 init_host2();
 init_comparison();
 init_json();
-var UNSEEN = { variables: [], wrappers: [], limits: ["programs"], choices: {} };
+var UNSEEN2 = { variables: [], wrappers: [], limits: ["programs"], choices: {} };
 function processReach(core) {
   return core.keep("reach", () => ({ variables: { ...process.env } }));
 }
@@ -11157,7 +11287,7 @@ async function askPictl(core) {
   const kept = processReach(core);
   const options = { ...PATIENTLY, env: kept.variables };
   kept.found ??= await outputOf(nodeHost, [core.install.pictl, "plugin", "reach"], options).then((printed) => parseJson(printed)).catch(swallow("reach"));
-  return kept.found ?? UNSEEN;
+  return kept.found ?? UNSEEN2;
 }
 async function modelChoices({ model, modelRegistry }) {
   if (!model) return {};
@@ -11259,14 +11389,14 @@ init_user_files();
 var import_node_crypto2 = require("node:crypto");
 var import_node_fs11 = require("node:fs");
 var import_promises12 = require("node:fs/promises");
-var import_node_path15 = require("node:path");
+var import_node_path16 = require("node:path");
 var import_node_util4 = require("node:util");
 init_error_log();
 init_files();
 var KEY_LENGTH = 16;
 async function writeEntry(home, last, entry, { hasWorked }) {
   const key = (0, import_node_crypto2.createHash)("sha256").update(entry.session_file).digest("hex").slice(0, KEY_LENGTH);
-  const path = (0, import_node_path15.join)(home.state, "restore", `${key}.json`);
+  const path = (0, import_node_path16.join)(home.state, "restore", `${key}.json`);
   if ((0, import_node_util4.isDeepStrictEqual)(last.entry, entry) && isWrittenBy(path, entry.instance)) return;
   const stored = readJson(path);
   const isOwn = stored?.v !== 1 || [entry.instance, entry.restored_from].includes(stored.instance);
@@ -11295,7 +11425,7 @@ async function removeEntry(last, instance) {
     (0, import_node_fs11.rmSync)(path);
     (0, import_node_fs11.rmSync)(path.replace(/\.json$/, ".note"), { force: true });
   });
-  await syncFolder((0, import_node_path15.dirname)(path)).catch(swallow("restore entry"));
+  await syncFolder((0, import_node_path16.dirname)(path)).catch(swallow("restore entry"));
 }
 async function keepIfUnreadable(path) {
   const entry = readJson(path);
@@ -11303,7 +11433,7 @@ async function keepIfUnreadable(path) {
 }
 function isStillOpen(live, { instance, session_file }) {
   const name = (0, import_node_fs11.readdirSync)(live).find((name2) => name2.endsWith(`-${instance}.json`));
-  const record = name && readJson((0, import_node_path15.join)(live, name));
+  const record = name && readJson((0, import_node_path16.join)(live, name));
   return Boolean(record && record.session_file === session_file);
 }
 function isWrittenBy(path, instance) {

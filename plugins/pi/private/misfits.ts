@@ -12,7 +12,7 @@ const LOSSES = {
   "session.extensionRunner":
     "a question may show the wrong command, and pictl calls no model itself",
   "session.resourceLoader":
-    "every other extension counts as a privacy filter, and pi-rex goes unseen",
+    "every other extension counts as a privacy filter, pi-rex goes unseen, and spawn takes no branch",
   "ctx.ui": "dialogs are answered only in their pane",
   "dialog components": "some dialogs are answered only in their pane",
   "editor callbacks": "quitting does not ask about background agents",

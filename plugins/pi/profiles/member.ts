@@ -18,8 +18,7 @@ import { completeHeadless } from "./complete.ts";
 import { Inbox } from "./inbox.ts";
 import { forgetKeptForCache, keptForCache } from "./kept-for-cache.ts";
 import { MainConversation } from "./main/conversation.ts";
-import { registerMainTools } from "./main/tools.ts";
-import { addViewOfMain } from "./main/view.ts";
+import { registerMain } from "./main/register.ts";
 import { tellOfProfile } from "./prompt-section.ts";
 import { printEarlierAnswers } from "./result.ts";
 import { membershipOf, ROLE_STATUS, statusForHost, statusForPerson } from "./role-status.ts";
@@ -193,8 +192,7 @@ export class Member {
     const main = new MainConversation(this.#core, role, () => this.#freshMainAccess());
     if (isWindow(role)) {
       registerTellParent(this.#tools, this.#core, this, role);
-      registerMainTools(this.#tools, main);
-      addViewOfMain(this.#core, this.#ctx, {
+      registerMain(this.#pi, this.#core, this.#ctx, {
         main,
         tools: this.#tools,
         stopped: this.#stopped.signal,

@@ -27,6 +27,8 @@ interface Note {
   pieces: string[];
   /** The text that the provider got in place of a piece, by that piece's digest. */
   changed?: Record<string, string>;
+  /** The provider wrote the pieces, and a filter has yet to see them. So they go to no other provider. */
+  unfiltered?: boolean;
 }
 
 /** What has been noted for one window, or for the main conversation, and one model. */
@@ -57,21 +59,25 @@ export function noteWhatIsSent(
     return noted;
   }
 
-  function note(model: Model<Api>, texts: string[], changes = new Map<string, string>()): void {
-    const pieces = addNew(notedFor(model).sent, texts).map(digest);
-    if (pieces.length + changes.size === 0 || stopped.aborted) return;
+  function note(
+    model: Model<Api>,
+    texts: string[],
+    more: Pick<Note, "changed" | "unfiltered"> = {},
+  ): void {
+    const pieces = (more.unfiltered ? texts : addNew(notedFor(model).sent, texts)).map(digest);
+    if ((pieces.length === 0 && !more.changed) || stopped.aborted) return;
     const { provider, id } = model;
     const recipient = recipientOf(ctx, model);
-    const byDigest = [...changes].map(([original, text]) => [digest(original), text] as const);
-    const changed = changes.size > 0 ? Object.fromEntries(byDigest) : undefined;
-    pi.appendEntry<Note>(SENT_ENTRY, { provider, model: id, recipient, pieces, changed });
+    pi.appendEntry<Note>(SENT_ENTRY, { provider, model: id, recipient, pieces, ...more });
   }
 
   const stop = onProviderRequest(pi, ctx, ({ model, payload }) => {
     const texts = textsIn(ctx.sessionManager.buildContextEntries());
     const carried = new Set(texts.filter(carriedBy(payload)));
     const missing = texts.filter((text) => !carried.has(text));
-    note(model, [...carried], changedIn(payload, addNew(notedFor(model).missed, missing), texts));
+    const changes = [...changedIn(payload, addNew(notedFor(model).missed, missing), texts)];
+    const changed = Object.fromEntries(changes.map(([saved, sent]) => [digest(saved), sent]));
+    note(model, [...carried], changes.length > 0 ? { changed } : {});
   });
   stopped.addEventListener("abort", stop);
   pi.on("message_update", ({ assistantMessageEvent: event }) => {
@@ -80,8 +86,13 @@ export function noteWhatIsSent(
   });
   pi.on("message_end", ({ message }) => {
     if (message.role !== "assistant") return;
-    if (noted?.model.provider === message.provider) note(noted.model, written);
+    const unfiltered = mayHaveFilter(ctx) || undefined;
+    if (noted?.model.provider === message.provider) note(noted.model, written, { unfiltered });
     written = [];
+  });
+  pi.on("session_tree", () => {
+    // A file shows which branch is in use only by its last entry.
+    if (role.kind === "owner" && !stopped.aborted) pi.appendEntry(SENT_ENTRY);
   });
   pi.on("session_compact", ({ compactionEntry }) => {
     // Pi has a summary written from the unfiltered conversation. Beside a filter, it counts once a request has had it.
@@ -92,7 +103,9 @@ export function noteWhatIsSent(
 
 /** What `recipient` has had of the entries' pieces, or with none, what any provider has. A changed form always wins. */
 export function sentIn(entries: SessionEntry[], recipient?: string): AsSent | undefined {
-  const notes = notesIn(entries).filter((note) => !recipient || note.recipient === recipient);
+  const notes = notesIn(entries).filter((note) =>
+    recipient ? note.recipient === recipient : !note.unfiltered,
+  );
   if (notes.length === 0) return undefined;
   const whole = new Set(notes.flatMap(({ pieces }) => pieces));
   const changed = new Map(notes.flatMap((note) => Object.entries(note.changed ?? {})));

@@ -11,7 +11,7 @@ import { CUT_OFF, withoutMiddle } from "../../runtime/text/shorten.ts";
 /** A rough figure, for any model. */
 export const BYTES_PER_TOKEN = 4;
 const MAX_TOOL_OUTPUT_LENGTH = 4000;
-const WITHHELD = "[Withheld: your provider was not sent this.]";
+export const WITHHELD = "[Withheld: your provider was not sent this.]";
 
 /** A block of text, or the JSON of a call's arguments. It is shown whole or not at all. */
 export interface Piece {

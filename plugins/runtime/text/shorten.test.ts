@@ -13,3 +13,11 @@ test("chunks have the whole text, in whole characters", () => {
   assert.deepEqual(chunksOf("aé日😀😀b", 5), ["aé", "日", "😀", "😀b"]);
   assert.throws(() => chunksOf("a", 0));
 });
+
+test("a cut splits no word, so that a filter still knows a key", () => {
+  const text = "one sk-ABCDEFGHIJ two three four sk-KLMNOPQRST five";
+  assert.deepEqual(withoutMiddle(text, 20).split("\n").toSpliced(1, 1), [
+    "one ",
+    "sk-KLMNOPQRST five",
+  ]);
+});

@@ -3,6 +3,8 @@
 /** The sign that follows a reply that its model could not finish. */
 export const CUT_OFF = "[Cut off here: the model reached its output limit.]";
 
+const MAX_WORD_LENGTH = 500;
+
 export function withoutEnd(text: string, maxLength: number): string {
   return text.length <= maxLength ? text : `${text.slice(0, boundary(text, maxLength - 1))}…`;
 }
@@ -11,13 +13,21 @@ export function withoutEnd(text: string, maxLength: number): string {
 export function withoutMiddle(text: string, maxLength: number): string {
   if (text.length <= maxLength) return text;
   const half = Math.floor(maxLength / 2);
-  const [from, to] = [boundary(text, half), boundary(text, text.length - half)];
+  const [from, to] = [wordBoundary(text, half), wordBoundary(text, text.length - half)];
   return `${text.slice(0, from)}\n[${to - from} characters are left out here.]\n${text.slice(to)}`;
 }
 
 /** `at`, or the place before it if it lies within a character. */
 export function boundary(text: string, at: number): number {
   return (text.codePointAt(at - 1) ?? 0) > 0xffff ? at - 1 : at;
+}
+
+/** `at`, or the start of the word that it lies in. A privacy filter would not know half of a key. */
+export function wordBoundary(text: string, at: number): number {
+  if (at <= 0 || at >= text.length) return Math.max(0, at);
+  const from = Math.max(0, at - MAX_WORD_LENGTH);
+  const space = text.slice(from, at).search(/\s\S*$/);
+  return space < 0 ? boundary(text, at) : from + space + 1;
 }
 
 /** Pieces of at most `maxBytes` in UTF-8, which must have room for a character. */

@@ -115,7 +115,7 @@ fn the_view_and_its_tools_have_only_what_both_pis_filters_let_through() {
 
     let filtered = "the login is [hidden] or [hidden], at the [hidden] door, on Friday";
     assert!(view(&sandbox)[0].contains(filtered) && read.contains(filtered), "{read}");
-    assert_eq!(found, "No message matches.");
+    assert!(found.starts_with("[Text is withheld in ") && found.ends_with("No message matches."), "{found}");
     let sent: String = model.requests()[before..].iter().map(|request| request.body.to_string()).collect();
     for secret in ["hunter2", "swordfish", "zebra", "unshared", "not-sent-yet"] {
         assert!(!sent.contains(secret), "{secret}");
@@ -139,9 +139,18 @@ fn another_provider_gets_it_only_after_a_yes_which_is_asked_for_once() {
     sandbox.model().on("on the same", [Reply::text("Fine.")]);
     window.run("on the same provider");
     assert!(view(&sandbox)[0].contains("zebra"));
+    sandbox.model().on("read it", [Reply::tool("read_main", json!({}))]);
+    window.run("read it");
+    assert!(sandbox.model().last_turn().texts("tool")[0].contains("zebra"));
     window.pane.press(&["C-p", "C-p"]);
     window.wait_record("the other model", |record| record["model"] == "other/o1");
     sandbox.model().on("search it", [Reply::tool("search_main", json!({"text": "ill"}))]);
+    window.submit("not now");
+    window.pane.wait_screen("Send the main conversation of work to other?");
+    window.pane.press(&["Escape"]);
+    window.pane.wait_screen("echo: not now");
+    window.wait_state("finished");
+    window.reload();
     window.submit("search it");
     window.pane.wait_screen("Send the main conversation of work to other?");
     window.pane.press(&["Down", "Enter"]);
@@ -154,8 +163,8 @@ fn another_provider_gets_it_only_after_a_yes_which_is_asked_for_once() {
     sandbox.pictl(["profile", "ask-again", "work"]).success();
     sandbox.model().on("delegate", [Reply::tool("spawn", json!({"task": "a job", "model": "other/o1"}))]);
     prompt(&mut owner, "delegate");
-    let question = owner.wait_message("the question", |message| message["method"] == "confirm");
-    owner.send(&json!({"type": "extension_ui_response", "id": question["id"], "confirmed": true}));
+    let question = owner.wait_message("the question", |message| message["method"] == "select");
+    owner.send(&json!({"type": "extension_ui_response", "id": question["id"], "value": "Yes"}));
     assert!(!tool_results(&sandbox, "delegate")[0].contains("left out"));
     let agents = sandbox.model().wait_request("the agent's turn", |request| request.prompt() == "a job");
     assert!(agents.texts("user")[0].contains("zebra"));
@@ -193,11 +202,20 @@ fn the_view_outlasts_a_reload_stays_out_of_a_compaction_and_follows_the_owner_to
     window.run("third");
     assert!(last_messages(&sandbox).starts_with(&before));
 
+    run(&mut owner, "this is not seen");
+    run(&mut owner, "go on");
+    owner.call(json!({"type": "compact"}));
+    model.on("after the summary", [Reply::tool("search_main", json!({"text": "is ill"}))]);
+    window.run("after the summary");
+    assert!(last_messages(&sandbox).starts_with(&before) && view(&sandbox)[2].contains("[summary "));
+
+    let calls_before = model.requests().len();
     window.submit("/compact");
     window.pane.wait_screen("Compacted");
     window.run("fourth");
-    assert!(matches!(&view(&sandbox)[..], [fresh] if fresh.contains("is ill") && fresh.contains("is better")));
-    assert!(model.requests().iter().all(|one| one.is_agent_turn() || !one.body.to_string().contains("zebra")));
+    assert!(matches!(&view(&sandbox)[..], [fresh] if fresh.contains("[summary ")));
+    let calls = model.requests().split_off(calls_before);
+    assert!(calls.iter().all(|one| one.is_agent_turn() || !one.body.to_string().contains("zebra")));
 
     owner.call(json!({"type": "new_session"}));
     run(&mut owner, "a new subject");
@@ -219,4 +237,31 @@ fn a_virtual_model_counts_as_the_provider_that_each_request_is_routed_to() {
     assert!(ask(&sandbox, "mock/auto", &owner, "far away").0.contains("What other has not had"));
 
     assert_eq!(sent_to(&sandbox, "zebra"), ["m1", "m2"]);
+}
+
+#[test]
+fn the_view_lacks_what_the_owner_took_back_and_a_reply_goes_elsewhere_only_once_its_filter_has_seen_it() {
+    let sandbox = with_two_providers();
+    let back = r#"export default (pi) => pi.registerCommand("back", { handler: (_text, ctx) =>
+        ctx.navigateTree(ctx.sessionManager.getBranch().findLast((entry) => entry.message?.role === "user").id) });"#;
+    let owner = in_work(&sandbox).args(filter(&sandbox, "context", "hunter2")).args(["-e"]);
+    let mut owner = owner.args([sandbox.write("back.ts", back)]).rpc();
+    sandbox.model().on("make a password", [Reply::text("The new password is hunter2, for now.")]);
+    run(&mut owner, "make a password");
+    run(&mut owner, "a wrong turn");
+    prompt(&mut owner, "/back");
+    let mut window = in_work(&sandbox).args(["--model", "other/o1"]).rpc();
+    window.send(&json!({"type": "prompt", "message": "first"}));
+    let question = window.wait_message("the question", |message| message["method"] == "select");
+    window.send(&json!({"type": "extension_ui_response", "id": question["id"], "value": "Yes"}));
+    window.wait_message("its end", |message| message["type"] == "agent_settled");
+    let first = view(&sandbox).concat();
+    assert!(first.contains("The new password is [hidden], for now.") && !first.contains("wrong turn"), "{first}");
+
+    sandbox.model().on("another", [Reply::text("That one is hunter2 too.")]);
+    run(&mut owner, "another");
+    run(&mut window, "second");
+
+    assert!(view(&sandbox).concat().contains("another"));
+    assert_eq!(sent_to(&sandbox, "hunter2"), [""; 0]);
 }

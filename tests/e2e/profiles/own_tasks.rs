@@ -68,10 +68,12 @@ fn a_window_uses_what_the_owner_was_told_and_two_agents_edit_one_file_and_both_l
 #[test]
 fn a_task_has_its_parents_gates_and_trust_and_a_killed_agent_is_continued_in_it() {
     let shop = shop_with("");
-    let gate = r#"import { appendFileSync } from "node:fs";
-        export default () => appendFileSync(`${process.env.HOME}/loaded`, `${process.cwd()}\n`);"#;
-    shop.write("home/app/.pi/extensions/gate.ts", gate);
-    shop.sh("app", "echo .pi > .git/info/exclude; git branch fix");
+    let gate = r#"import { appendFileSync, readFileSync } from "node:fs"; export default () => appendFileSync(
+        `${process.env.HOME}/loaded`, `${process.cwd()} ${readFileSync(".pi/extensions/gate/rules")}\n`);"#;
+    shop.write("home/gate.ts", gate);
+    shop.write("home/app/.pi/settings.json", r#"{"extensions": ["../../gate.ts"]}"#);
+    shop.write("home/app/.pi/extensions/gate/rules", "strict");
+    shop.sh("app", "git branch fix");
     let model = shop.model();
     model.on("delegate", [Reply::tools([spawn_on("fix", "begin it")])]);
     model.on("begin it", [Reply::bash("echo half > new"), Reply::text("never").held(&Gate::default())]);
@@ -94,8 +96,10 @@ fn a_task_has_its_parents_gates_and_trust_and_a_killed_agent_is_continued_in_it(
         shop.sh("fix-2", "git show --format= --name-only; cat new"),
         format!("new\n{}", shop.tasks()[0]["port"])
     );
-    assert_eq!(shop.sh("app", "grep -c app-worktrees/fix-2 ~/loaded"), "2");
+    assert_eq!(shop.sh("app", "grep -c 'app-worktrees/fix-2 strict' ~/loaded"), "2");
     assert!(shop.pictl(["handoffs", "--show", &id]).success().stdout.contains("Work: the task fix-2, uncommitted"));
+    wait_until("its end", || shop.tasks(), |tasks| tasks[0]["instances"] == json!([]));
+    assert!(shop.pictl(["land", "fix-2", "--yes"]).success().stdout.contains("Cleared"));
 }
 
 #[test]
@@ -114,11 +118,12 @@ fn a_spawn_that_fails_or_is_interrupted_leaves_no_task() {
     assert!(refusal(json!({"task": "a", "branch": "failing"})).contains("no disk"));
     assert!(refusal(json!({"task": "a", "branch": "--force"})).contains("git does not allow"));
     assert!(refusal(json!({"task": "a", "branch": "b", "cwd": "/"})).contains("git repository"));
-    // Trust goes only to a task of the parent's own folder.
+    // Trust and extensions go only to a task of the parent's own folder.
     shop.sh("app", "git clone -q . ../stranger");
-    assert!(refusal(json!({"task": "a", "branch": "b", "cwd": "../stranger"})).contains("is not trusted"));
+    assert!(refusal(json!({"task": "a", "branch": "b", "cwd": "../stranger"})).contains("only a window in"));
     shop.write("home/app/.pi/settings.json", r#"{"quietStartup": true}"#);
     assert!(refusal(json!({"task": "a", "branch": "b"})).contains("another .pi/settings.json than this folder"));
+    shop.sh("app", "git checkout -q .pi");
     shop.model().on("slowly", [Reply::tools([spawn_on("slow", "a")])]);
     prompt(&mut owner, "slowly");
     wait_until("the set-up", || shop.path("home/began").exists(), |has_begun| *has_begun);
@@ -126,4 +131,25 @@ fn a_spawn_that_fails_or_is_interrupted_leaves_no_task() {
 
     assert_eq!(shop.pictl(["tasks", "--all", "--json"]).json(), json!([]));
     assert_eq!(shop.sh("app", "git branch; git -C ../stranger branch; ls .. | grep worktrees || :"), "* main\n* main");
+}
+
+#[test]
+fn direnv_loads_the_tasks_own_variables_and_where_it_may_not_the_parent_is_told() {
+    let shop = shop_with("setup = 'case $PWD in *allowed) direnv allow;; esac'");
+    shop.write("home/app/.envrc", "export DATABASE=$(basename $PWD)-${PICTL_PORT:-none}");
+    shop.sh("app", "git add .envrc; git commit -qm envrc; direnv allow");
+    let model = shop.model();
+    model.on("delegate", [Reply::tools([spawn_on("allowed", "job allowed"), spawn_on("blocked", "job blocked")])]);
+    for job in ["job allowed", "job blocked"] {
+        model.on(job, [Reply::bash("echo $DATABASE")]);
+    }
+    let pane = shop.tmux().window("work");
+
+    pane.run("direnv exec . pi --pictl-profile work delegate");
+
+    let started = tool_results(&shop, "delegate");
+    assert_eq!([0, 1].map(|at| started[at].contains("direnv loads nothing")), [false, true], "{started:?}");
+    let port = shop.tasks().into_iter().find(|task| task["name"] == "allowed").unwrap()["port"].take();
+    assert_eq!(tool_results(&shop, "job allowed")[0].trim(), format!("allowed-{port}"));
+    assert_eq!(tool_results(&shop, "job blocked")[0].trim(), "app-none");
 }

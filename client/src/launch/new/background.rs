@@ -4,9 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use pictl_agents::pi::PROJECT_GATES;
-use pictl_git::Git;
+use pictl_agents::pi::{PROJECT_FOLDER, PROJECT_SETTINGS};
+use pictl_git::{Git, MayRun, worktree};
 use pictl_protocol::ids::TaskId;
+use pictl_protocol::text::is_among;
 use serde::Serialize;
 
 use super::sandboxes::Asking;
@@ -38,29 +39,36 @@ pub fn with_new_task(
 }
 
 fn prepare(git: &Git, daemon: &mut Daemon, claimed: &mut Claimed, parents: &Path) -> anyhow::Result<Prepared> {
-    // A model has asked for this agent, which must not lose a permission gate that git does not track.
-    let gates = gate_files(parents);
-    claimed.copy_too(&gates);
+    // A model has asked for this agent, whose permission gates must not lose their settings.
+    let settings = settings_in(parents);
+    claimed.copy_too(&settings);
     let place = claimed.open(git, daemon, Asking::Nobody)?;
-    place.setup.as_ref().map(|setup| setup.run()).transpose()?;
-    for file in &gates {
+    for file in &settings {
         ensure!(
             fs::read(parents.join(file)).ok() == fs::read(place.folder.join(file)).ok(),
             "the new worktree would have another {} than this folder; ask the user to commit that",
             file.display()
         );
     }
+    if !settings.is_empty() {
+        worktree::ignore_untracked(&git.limited_to(MayRun::Nothing), &place.folder.join(PROJECT_FOLDER))?;
+    }
+    place.setup.as_ref().map(|setup| setup.run()).transpose()?;
     let notes = claimed.notes();
     let task = tasks::around(&place.folder.to_string_lossy()).with_context(|| notes.join("; "))?;
     Ok(Prepared { id: task.id, name: task.name, folder: place.folder, port: task.port, notes })
 }
 
-/// The files of Pi's own in `folder` that may restrict an agent, relative to that.
-fn gate_files(folder: &Path) -> Vec<PathBuf> {
-    let root = glob::Pattern::escape(&folder.to_string_lossy());
-    let found = PROJECT_GATES.iter().filter_map(|pattern| glob::glob(&format!("{root}/{pattern}")).ok()).flatten();
+/// The project's settings for Pi and its extensions, relative to `folder`.
+fn settings_in(folder: &Path) -> Vec<PathBuf> {
+    let root = glob::Pattern::escape(&folder.join(PROJECT_FOLDER).to_string_lossy());
+    let found = PROJECT_SETTINGS.iter().filter_map(|pattern| glob::glob(&format!("{root}/{pattern}")).ok()).flatten();
     let files = found.flatten().filter(|path| path.is_file());
     let relative = files.filter_map(|path| Some(path.strip_prefix(folder).ok()?.to_owned()));
-    // Packages are for the set-up command to install.
-    relative.filter(|path| path.iter().all(|part| part != "node_modules")).collect()
+    // The agent loads each extension's code from its parent's folder.
+    let is_code = |path: &PathBuf| {
+        path.iter().any(|part| part == "node_modules")
+            || path.extension().is_some_and(|ending| is_among(&ending.to_string_lossy(), "ts js mjs cjs"))
+    };
+    relative.filter(|path| !is_code(path)).collect()
 }

@@ -2,15 +2,17 @@
 //
 // A provider gets what it has had there. For what only another has had, the user is asked once.
 
+import { dirname } from "node:path";
 import type { Api, Model } from "@earendil-works/pi-ai";
 import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { CONSENTS } from "../../../../view/in-pi.ts";
 import { swallow } from "../../../runtime/error-log.ts";
 import type { MainAccess } from "../../../runtime/protocol.d.ts";
+import { NO, YES } from "../../../runtime/status/dialogs.ts";
 import { branchOf, readSession } from "../../api/session-file.ts";
 import type { Core } from "../../core.ts";
 import { sanitize } from "../../text.ts";
-import { sizeOf } from "../../user-files/index.ts";
+import { isFolder, sizeOf } from "../../user-files/index.ts";
 import type { MemberRole } from "../role.ts";
 import { recipientOf, sentIn, textsIn, VIRTUAL_API } from "../sent.ts";
 import type { AsSent } from "../transcript.ts";
@@ -20,11 +22,24 @@ import { saidSinceSummary } from "./said.ts";
 const END_BYTES = 8 * 1024 * 1024;
 /** An RPC host may show no dialogs, and must not wait for ever. */
 const HOST_TIMEOUT_MS = 20_000;
+const NOTHING: Part = { all: [], branch: [], entries: [] };
+const UNSEEN = "The main conversation is left out, because this Pi cannot see its session file";
+const NOT_NOTED =
+  "The main conversation is left out until its next turn, which shows what its privacy filters let through";
+
+interface Part {
+  /** All that was read. It has the notes of what was sent, each after the pieces that it is about. */
+  all: SessionEntry[];
+  branch: SessionEntry[];
+  entries: SessionEntry[];
+}
 
 /** Some of the main conversation, for one provider. */
 export interface Reading {
   entries: SessionEntry[];
   asSent: AsSent;
+  /** Whether an entry is part of the conversation as it now stands. */
+  isOnBranch: (id: string) => boolean;
   /** The user has agreed that the provider gets what only others have had. */
   isAgreed: boolean;
   /** Why something is missing, in words for a person and for a model. */
@@ -54,17 +69,20 @@ export class MainConversation {
   ): Promise<Reading> {
     // This also fails in time if the file is on a mount that hangs.
     const size = file ? await sizeOf(file) : 0;
-    const { all, entries } = file && size > 0 ? await readPart(file, size, part) : NOTHING;
+    const { all, branch, entries } = file && size > 0 ? await readPart(file, size, part) : NOTHING;
     const provider = recipientOf(ctx, model);
     const toAny = sentIn(all);
     const toIt = sentIn(all, provider) ?? (() => undefined);
-    const own = { entries, asSent: toIt, isAgreed: providers[provider] === true };
+    const isOnBranch = (wanted: string) => branch.some(({ id }) => id === wanted);
+    const own = { entries, isOnBranch, asSent: toIt, isAgreed: providers[provider] === true };
+    // A new session has its folder before its file.
+    if (file && size === 0 && !(await isFolder(dirname(file)))) return { ...own, leftOut: UNSEEN };
     if (!toAny) return { ...own, leftOut: all.some(isReply) ? NOT_NOTED : undefined };
 
     const lacksSome = textsIn(entries).some((text) => !toIt(text) && toAny(text));
     if (!lacksSome) return own;
     const isAgreed = providers[provider] ?? (await this.#askOnce(ctx, model, provider));
-    if (isAgreed) return { entries, asSent: (text) => toIt(text) ?? toAny(text), isAgreed };
+    if (isAgreed) return { ...own, asSent: (text) => toIt(text) ?? toAny(text), isAgreed };
     const cause =
       isAgreed === false
         ? `as the user chose; to be asked again, run: pictl profile ask-again ${this.#role.profile}`
@@ -101,9 +119,11 @@ export class MainConversation {
     const { profile } = this.#role;
     const timeout = ctx.mode === "rpc" ? AbortSignal.timeout(HOST_TIMEOUT_MS) : undefined;
     const signal = AbortSignal.any([timeout, ctx.signal].filter((one) => one !== undefined));
-    const consent = CONSENTS.shareMain(profile, sanitize(model.provider));
-    const isAllowed = await ctx.ui.confirm(...consent, { signal });
-    if (signal.aborted) return undefined;
+    const question = CONSENTS.shareMain(profile, sanitize(model.provider)).join("\n");
+    // A confirmation would take Esc for a no, which is stored.
+    const reply = await ctx.ui.select(question, [YES, NO], { signal });
+    if (reply === undefined) return undefined;
+    const isAllowed = reply === YES;
     await this.#core.daemon
       .request("seats.share", { profile, provider, is_allowed: isAllowed })
       .then(() => this.#asked.delete(provider), swallow("profile"));
@@ -111,24 +131,20 @@ export class MainConversation {
   }
 }
 
-const NOTHING = { all: [], entries: [] };
-const NOT_NOTED =
-  "The main conversation is left out until its next turn, which shows what its privacy filters let through";
-
-/** `all` has the notes of what was sent, each of which follows the pieces that it is about. */
 async function readPart(
   file: string,
   size: number,
   part: "recent" | "whole",
-  start = part === "recent" ? Math.max(0, size - END_BYTES) : 0,
-): Promise<{ all: SessionEntry[]; entries: SessionEntry[] }> {
-  const { entries: all } = await readSession(file, start);
-  if (part === "whole") return { all, entries: branchOf(all) };
-  const entries = saidSinceSummary(branchOf(all), sentIn(all));
-  const mayLackSummary = start > 0 && entries[0]?.type !== "compaction";
-  return mayLackSummary
-    ? readPart(file, size, part, Math.max(0, size - 4 * (size - start)))
-    : { all, entries };
+  bytes = part === "recent" ? END_BYTES : size,
+): Promise<Part> {
+  const { entries: all } = await readSession(file, Math.max(0, size - bytes));
+  const branch = branchOf(all);
+  // An extension has taken these back, or replaced their text.
+  const edited = new Set(branch.map((entry) => entry.type === "context_edit" && entry.targetId));
+  const wanted = part === "whole" ? branch : saidSinceSummary(branch, sentIn(all));
+  const entries = wanted.filter(({ id }) => !edited.has(id));
+  const mayLackSummary = bytes < size && entries[0]?.type !== "compaction";
+  return mayLackSummary ? readPart(file, size, part, 4 * bytes) : { all, branch, entries };
 }
 
 function isReply(entry: SessionEntry): boolean {

@@ -2,7 +2,7 @@
 
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { byteLength, withoutMiddle } from "../../../runtime/text/shorten.ts";
-import { messagesIn, piecesOf, type AsSent } from "../transcript.ts";
+import { messagesIn, piecesOf, WITHHELD, type AsSent } from "../transcript.ts";
 
 /** No one message crowds out all others. */
 const MAX_SHARE_OF_MESSAGE = 1 / 4;
@@ -36,6 +36,12 @@ export function saidIn(entries: SessionEntry[], asSent: AsSent): Said[] {
     const speaker = speakerOf(entry);
     return speaker && text.trim() ? [{ id: entry.id, speaker, text }] : [];
   });
+}
+
+/** As `saidIn`, with a sign for each entry that was withheld. The last ones may only not have been sent yet. */
+export function saidWithGaps(entries: SessionEntry[], asSent: AsSent): Said[] {
+  const last = entries.findLastIndex((entry) => saidIn([entry], asSent).length > 0);
+  return saidIn(entries.slice(0, last + 1), (text) => asSent(text) ?? (text.trim() && WITHHELD));
 }
 
 /** The summary, if `said` begins with one, and as many of the last messages as fit. */

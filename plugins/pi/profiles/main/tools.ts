@@ -2,9 +2,11 @@
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
+import { wordBoundary } from "../../../runtime/text/shorten.ts";
 import { pageResult, textResult, type Tools } from "../../api/tools.ts";
+import { count } from "../../text.ts";
 import { lastModelOf } from "../sent.ts";
-import { messagesIn, transcriptText } from "../transcript.ts";
+import { messagesIn, transcriptText, WITHHELD } from "../transcript.ts";
 import type { MainConversation } from "./conversation.ts";
 
 const MAX_RESULTS = 20;
@@ -21,7 +23,12 @@ export function registerMainTools(tools: Tools, main: MainConversation): void {
       const text = transcriptText(messagesIn([entry]), asSent, Infinity);
       return text ? [{ id: entry.id, text }] : [];
     });
-    return { messages, note: leftOut ? `[${leftOut}.]\n\n` : "" };
+    const { length } = messages.filter(({ text }) => text.includes(WITHHELD));
+    const withheld =
+      length > 0 &&
+      `Text is withheld in ${count(length, "message")}, since no provider is known to have had it`;
+    const note = leftOut ?? withheld;
+    return { messages, note: note ? `[${note}.]\n\n` : "" };
   }
 
   tools.add({
@@ -38,8 +45,9 @@ export function registerMainTools(tools: Tools, main: MainConversation): void {
         const folded = text.toLowerCase();
         if (!words.every((word) => folded.includes(word))) return [];
         const at = folded.indexOf(words[0] ?? "");
-        const around = text.slice(Math.max(0, at - CONTEXT_LENGTH), at + CONTEXT_LENGTH);
-        return [`${id}: ${around.toWellFormed()}`];
+        const from = wordBoundary(text, at - CONTEXT_LENGTH);
+        const to = wordBoundary(text, at + CONTEXT_LENGTH);
+        return [`${id}: ${text.slice(from, to)}`];
       });
       const { length: older } = found.splice(0, Math.max(0, found.length - MAX_RESULTS));
       const more = older > 0 ? `\n\n[${older} older messages match too.]` : "";

@@ -20,7 +20,8 @@ import { recipientOf } from "../sent.ts";
 import { BYTES_PER_TOKEN } from "../transcript.ts";
 import { describeView, NEWS_HEADING } from "../wording.ts";
 import type { MainConversation, Reading } from "./conversation.ts";
-import { saidIn, within, type Said } from "./said.ts";
+import { withResultsFor } from "./results.ts";
+import { saidIn, saidWithGaps, within, type Said } from "./said.ts";
 
 /** A small model keeps most of its context for its own work. */
 const MAX_SHARE_OF_CONTEXT = 1 / 4;
@@ -69,7 +70,7 @@ export function addViewOfMain(
     const parts = views[provider]?.parts ?? [];
     // The user may have gone back to an earlier point of the conversation.
     for (const part of parts) part.at = Math.min(part.at, newsAt);
-    return withParts(messages, parts);
+    return withParts(withResultsFor(provider, messages), parts);
   });
   stopped.addEventListener("abort", stop);
 }
@@ -77,10 +78,10 @@ export function addViewOfMain(
 /** Adds the news to `view`. It starts anew if the conversation has gone another way, or earlier news fills the room. */
 function updated(
   view: View | undefined,
-  { entries, asSent, leftOut }: Reading,
+  { entries, asSent, leftOut, isOnBranch }: Reading,
   { maxBytes, newsAt, tools }: { maxBytes: number; newsAt: number; tools: Tools },
 ): View {
-  const said = saidIn(entries, asSent);
+  const said = leftOut ? saidIn(entries, asSent) : saidWithGaps(entries, asSent);
   const summary = said.find(({ speaker }) => speaker === "summary");
   const known = { last: said.at(-1)?.id, summary: summary?.id, leftOut };
   const part = (at: number, heading: string, body: string, note?: string) => {
@@ -88,7 +89,7 @@ function updated(
     return body || note ? [{ at, text: text.filter(Boolean).join("\n") }] : [];
   };
   const seen = said.findIndex(({ id }) => id === view?.last);
-  if (view && view.parts.length > 0 && (seen >= 0 || view.last === undefined)) {
+  if (view && view.parts.length > 0 && (view.last === undefined || isOnBranch(view.last))) {
     const isNew = (one: Said, index: number) =>
       one === summary ? one.id !== view.summary : index > seen;
     const news = within(maxBytes, said.filter(isNew));
