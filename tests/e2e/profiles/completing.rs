@@ -37,11 +37,12 @@ fn the_shell_completes_a_window_but_loses_none_of_its_work_unasked() {
     model.on(CLOSING, [Reply::text("The API is sound.")]);
     let completed = sandbox.pictl(["complete", &id, "--force"]).success();
 
-    assert!(completed.stdout.contains("Cost: $0.04\n\nThe API is sound."), "{completed:?}");
+    let cost = format!("${:.2}", handoffs(&sandbox)[0]["cost"].as_f64().unwrap());
+    assert!(completed.stdout.contains(&format!("Cost: {cost}\n\nThe API is sound.")), "{completed:?}");
     assert!(completed.stderr.contains("> half a thought"), "{completed:?}");
     wait_gone(window.pid);
     window.pane.wait_screen("The handoff waits for the profile's next owner.");
-    assert!(sandbox.pictl(["handoffs"]).stdout.contains("$0.04"));
+    assert!(sandbox.pictl(["handoffs"]).stdout.contains(&cost));
 }
 
 #[test]
