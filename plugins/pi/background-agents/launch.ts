@@ -84,8 +84,9 @@ export async function launchFor(
 /** In a worktree, Pi would pass over a permission gate that is untracked or has a relative path, and say nothing. */
 function sameExtensions(ctx: ExtensionContext): string[] {
   const loaded = loadedExtensions(ctx);
-  if (!loaded)
+  if (!loaded) {
     throw new Error("This Pi does not say which extensions it has. Leave out the branch.");
+  }
   const paths = loaded
     .map(({ resolvedPath }) => resolvedPath)
     .filter((path) => !path.startsWith("<"));

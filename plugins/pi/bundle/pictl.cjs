@@ -6788,7 +6788,7 @@ function addViewOfMain(core, ctx, { main, tools, stopped }) {
     const reading = await main.read(ctx, model, access, "recent");
     if (reading.leftOut) warnOnce(reading.leftOut);
     const maxTokens = Math.min(tokens, (model.contextWindow || Infinity) * MAX_SHARE_OF_CONTEXT);
-    const source = JSON.stringify([file, tokens, reading.isAgreed]);
+    const source = JSON.stringify([file, maxTokens, reading.isAgreed]);
     const current = old?.source === source || old?.parts.length === 0 ? old : void 0;
     const maxBytes = maxTokens * BYTES_PER_TOKEN;
     return { ...updated(current, reading, { maxBytes, newsAt, tools }), source };
@@ -6817,7 +6817,8 @@ function updated(view, { entries, asSent, leftOut, isOnBranch }, { maxBytes, new
   const summary = said.find(({ speaker }) => speaker === "summary");
   const known = { last: said.at(-1)?.id, summary: summary?.id, leftOut };
   const part = (at2, heading, body2, note) => {
-    const text2 = [VIEW_START, heading, body2, note && `[${note}.]`, "</main_conversation>"];
+    const quoted = body2.replaceAll(VIEW_END, "[end tag]");
+    const text2 = [VIEW_START, heading, quoted, note && `[${note}.]`, VIEW_END];
     return body2 || note ? [{ at: at2, text: text2.filter(Boolean).join("\n") }] : [];
   };
   const seen = said.findIndex(({ id }) => id === view?.last);
@@ -6843,7 +6844,7 @@ function withParts(messages, parts) {
   }
   return all;
 }
-var MAX_SHARE_OF_CONTEXT;
+var MAX_SHARE_OF_CONTEXT, VIEW_END;
 var init_view = __esm({
   "plugins/pi/profiles/main/view.ts"() {
     "use strict";
@@ -6861,6 +6862,7 @@ var init_view = __esm({
     init_results();
     init_said();
     MAX_SHARE_OF_CONTEXT = 1 / 4;
+    VIEW_END = "</main_conversation>";
   }
 });
 
@@ -7611,8 +7613,9 @@ async function launchFor(core, ctx, { profile, window }, settings) {
 }
 function sameExtensions(ctx) {
   const loaded = loadedExtensions(ctx);
-  if (!loaded)
+  if (!loaded) {
     throw new Error("This Pi does not say which extensions it has. Leave out the branch.");
+  }
   const paths = loaded.map(({ resolvedPath }) => resolvedPath).filter((path) => !path.startsWith("<"));
   return ["--no-extensions", ...paths.flatMap((path) => ["--extension", path])];
 }

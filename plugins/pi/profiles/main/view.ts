@@ -25,6 +25,8 @@ import { saidIn, saidWithGaps, within, type Said } from "./said.ts";
 
 /** A small model keeps most of its context for its own work. */
 const MAX_SHARE_OF_CONTEXT = 1 / 4;
+/** What is quoted must not end the view, or it would pass for the user's own words. */
+const VIEW_END = "</main_conversation>";
 
 export function addViewOfMain(
   core: Core,
@@ -46,7 +48,7 @@ export function addViewOfMain(
     const reading = await main.read(ctx, model, access, "recent");
     if (reading.leftOut) warnOnce(reading.leftOut);
     const maxTokens = Math.min(tokens, (model.contextWindow || Infinity) * MAX_SHARE_OF_CONTEXT);
-    const source = JSON.stringify([file, tokens, reading.isAgreed]);
+    const source = JSON.stringify([file, maxTokens, reading.isAgreed]);
     const current = old?.source === source || old?.parts.length === 0 ? old : undefined;
     const maxBytes = maxTokens * BYTES_PER_TOKEN;
     return { ...updated(current, reading, { maxBytes, newsAt, tools }), source };
@@ -85,7 +87,8 @@ function updated(
   const summary = said.find(({ speaker }) => speaker === "summary");
   const known = { last: said.at(-1)?.id, summary: summary?.id, leftOut };
   const part = (at: number, heading: string, body: string, note?: string) => {
-    const text = [VIEW_START, heading, body, note && `[${note}.]`, "</main_conversation>"];
+    const quoted = body.replaceAll(VIEW_END, "[end tag]");
+    const text = [VIEW_START, heading, quoted, note && `[${note}.]`, VIEW_END];
     return body || note ? [{ at, text: text.filter(Boolean).join("\n") }] : [];
   };
   const seen = said.findIndex(({ id }) => id === view?.last);
