@@ -9,6 +9,7 @@ pub const ALL_OFF: &str = r#"
     naming.enabled = false
     notify = { on = [], desktop = false, tmux = false, remind_after_seconds = 0, max_reminders = 0 }
     profiles.max_agents = 0
+    profiles.view_tokens = 0
     tmux = { counts = false, keys = { dashboard = "", sidebar = "", next = "", back = "" } }
 "#;
 

@@ -104,7 +104,7 @@ fn a_handoff_a_summary_or_an_answer_that_is_cut_off_says_so() {
     run(&mut window, "second");
     prompt(&mut window, "/complete");
     let mail = wait_mail(&main, "The start.").pop().unwrap();
-    assert!(mail.contains("\n[10018 characters are left out here.]\n") && mail.contains("The end."));
+    assert!(mail.contains("\n[10020 characters are left out here.]\n") && mail.contains("The end."));
 
     let id = sandbox.wait_record("it", |record| record["pid"] == window.pid())["id"].take();
     for args in [&["send", id.as_str().unwrap(), "--wait", "last"][..], &["read", id.as_str().unwrap()]] {

@@ -25,6 +25,8 @@ fn messages_pass_both_ways_and_only_those_meant_to_wake_the_owner_do() {
             "search_handoffs",
             "read_handoff",
             "tell_parent",
+            "search_main",
+            "read_main",
             "spawn",
             "list_agents",
             "stop_agent",
