@@ -271,7 +271,7 @@ pub fn ignore_untracked(git: &Git, folder: &Path) -> anyhow::Result<()> {
     written.with_context(|| format!("{} would be committed; have git ignore that", untracked.replace('\0', " ").trim()))
 }
 
-/// A line of `.gitignore` for that path alone.
+/// A line of `.gitignore` for that path. `?` stands for each character that would mean more there.
 fn as_pattern(path: &str) -> String {
     format!("/{}\n", path.replace(['\\', '[', '*', ' ', '\n'], "?"))
 }

@@ -3,9 +3,9 @@
 
 import { closestAmong } from "./likeness.ts";
 
-/** How a window's view of the main conversation begins. It goes as a user's message, and is none. */
+/** How a window's view of the main conversation begins. It is sent with the user's role, but is no prompt. */
 export const VIEW_START = "<main_conversation>";
-/** A text with fewer of another's words is not taken for a changed form of it. */
+/** The share of words that a changed text must have in common with its original. */
 const MIN_SHARED_WORDS = 0.5;
 /** The keys under which a tool call's arguments are an object, and not its JSON text. */
 const ARGUMENT_KEYS = ["input", "args", "arguments"];

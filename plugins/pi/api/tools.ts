@@ -6,9 +6,17 @@ import { wordBoundary } from "../../runtime/text/shorten.ts";
 
 const PAGE_LENGTH = 40_000;
 const USUAL_NAMES = [
-  ...(["spawn", "list_agents", "stop_agent", "continue_agent", "tell", "tell_parent"] as const),
-  ...(["search_handoffs", "read_handoff", "search_main", "read_main"] as const),
-];
+  "spawn",
+  "list_agents",
+  "stop_agent",
+  "continue_agent",
+  "tell",
+  "tell_parent",
+  "search_handoffs",
+  "read_handoff",
+  "search_main",
+  "read_main",
+] as const;
 
 type ToolName = (typeof USUAL_NAMES)[number];
 

@@ -49,6 +49,10 @@ export class ChatView extends Container {
     this.#tui.requestRender();
   }
 
+  toggleExpanded(): void {
+    this.setExpanded(!this.#isExpanded);
+  }
+
   setExpanded(expanded: boolean): void {
     this.#isExpanded = expanded;
     for (const call of this.#calls.values()) call.setExpanded(expanded);

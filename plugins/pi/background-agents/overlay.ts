@@ -26,11 +26,6 @@ export async function showAgentOverlay(
   attachment.onGivenBack = (text) => input.setValue(`${text} ${input.getValue()}`.trim());
   let linesScrolledUp = 0;
   let failure = "";
-  let isExpanded = false;
-  const toggleOutput = () => {
-    isExpanded = !isExpanded;
-    attachment.chat.setExpanded(isExpanded);
-  };
   const hints = [
     ...keyHintFor("tui.input.submit", "guides"),
     ...keyHintFor("tui.select.pageUp", "scrolls"),
@@ -61,9 +56,8 @@ export async function showAgentOverlay(
       if (isKeyFor(data, "tui.select.cancel") || isKeyFor(data, "app.clear")) overlay.close();
       else if (isKeyFor(data, "tui.select.pageUp")) linesScrolledUp += halfPage;
       else if (isKeyFor(data, "tui.select.pageDown")) linesScrolledUp -= halfPage;
-      else if (isKeyFor(data, "app.tools.expand")) {
-        toggleOutput();
-      } else failure = typeInto(input, data) ?? "";
+      else if (isKeyFor(data, "app.tools.expand")) attachment.chat.toggleExpanded();
+      else failure = typeInto(input, data) ?? "";
     },
   };
   input.onSubmit = (text) => {

@@ -12,10 +12,10 @@ interface Pool {
   children: Set<AgentProcess>;
   /** The present session's listener. */
   onChange?: (agent: AgentProcess) => void;
-  /** Resolves once the last agent that was asked for has been given a place, or refused. */
+  /** Resolves once the last agent that was asked for has been counted or refused. */
   lastAddition?: Promise<unknown>;
-  /** How many agents have a place, and no process yet. */
-  reserved?: number;
+  /** The agents that count against the limit, and have no process yet. */
+  preparing?: Set<symbol>;
 }
 
 function poolOf(core: Core): Pool {
@@ -34,44 +34,38 @@ export function followAgents(core: Core, listener: Pool["onChange"]): void {
 /** Starts an agent's Pi. Resolves to its id, once it has taken its task. */
 export type StartAgent = (launch: AgentStart, task: string) => Promise<string>;
 
-/** Keeps a place among the parent's agents while `prepare` runs, which starts one at most. */
-export async function withFreePlace<T>(
+/** Counts one more agent against the limit while `prepare` runs, which may start it. */
+export async function withinAgentLimit<T>(
   core: Core,
   prepare: (start: StartAgent) => Promise<T>,
 ): Promise<T> {
   const pool = poolOf(core);
+  pool.preparing ??= new Set();
+  const { preparing, lastAddition } = pool;
+  const own = Symbol();
   // Pi runs a turn's tool calls at once. The limit must refuse the last agents, not the slowest.
-  const reserveInTurn = async () => {
-    await pool.lastAddition;
-    await reserve(core);
+  const countInTurn = async () => {
+    await lastAddition;
+    const settings = await core.daemon.request("settings.get", {}, WAIT_FOR_DAEMON);
+    checkBelowLimit(pool.children.size + preparing.size, settings.profiles?.max_agents ?? 0);
+    preparing.add(own);
   };
-  const reservation = reserveInTurn();
-  pool.lastAddition = reservation.catch(() => undefined);
-  await reservation;
-  let isReserved = true;
-  const release = () => {
-    if (isReserved) pool.reserved = (pool.reserved ?? 1) - 1;
-    isReserved = false;
-  };
+  const addition = countInTurn();
+  pool.lastAddition = addition.catch(() => undefined);
+  await addition;
   return prepare(async (launch, task) => {
-    release();
+    preparing.delete(own);
     const agent = addAgent(pool, launch);
     await agent.start(task);
     return agent.id;
-  }).finally(release);
+  }).finally(() => preparing.delete(own));
 }
 
-async function reserve(core: Core): Promise<void> {
-  const pool = poolOf(core);
-  const settings = await core.daemon.request("settings.get", {}, WAIT_FOR_DAEMON);
-  const { reserved = 0, children } = pool;
-  if (children.size + reserved >= (settings.profiles?.max_agents ?? 0)) {
-    const active = count(children.size + reserved, "active agent");
-    throw new Error(
-      `You have ${active}, which is the limit (profiles.max_agents). Wait for a report first.`,
-    );
-  }
-  pool.reserved = reserved + 1;
+function checkBelowLimit(active: number, limit: number): void {
+  if (active < limit) return;
+  throw new Error(
+    `You have ${count(active, "active agent")}, which is the limit (profiles.max_agents). Wait for a report first.`,
+  );
 }
 
 function addAgent(pool: Pool, launch: AgentStart): AgentProcess {

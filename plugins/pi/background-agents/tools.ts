@@ -17,7 +17,7 @@ import {
   type Parent,
 } from "./launch.ts";
 import { findHandoff, finishedAgents, openMembers, type ListedAgent } from "./list.ts";
-import { runningAgents, withFreePlace } from "./pool.ts";
+import { runningAgents, withinAgentLimit } from "./pool.ts";
 import { withNewTask, type Workplace } from "./work.ts";
 
 const THINKING_LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
@@ -67,7 +67,7 @@ export function registerAgentTools(
       ...modelParameters("yours"),
     }),
     execute: (_call, { task, branch, cwd, model, thinking }, signal, _onUpdate, ctx) =>
-      withFreePlace(core, async (start) => {
+      withinAgentLimit(core, async (start) => {
         const settings = { cwd, model, thinking };
         const from = await folderFor(ctx, settings);
         if (branch) await checkMayBranch(ctx, from);
@@ -125,7 +125,7 @@ export function registerAgentTools(
       ...modelParameters("as before"),
     }),
     execute: (_call, { id, task, model, thinking }, _signal, _onUpdate, ctx) =>
-      withFreePlace(core, async (start) => {
+      withinAgentLimit(core, async (start) => {
         const handoff = await findHandoff(daemon, profile, id);
         if (!handoff?.agent) {
           const advice = `If it still runs, use ${tools.nameOf("tell")}.`;
@@ -154,7 +154,7 @@ function modelParameters(byDefault: string) {
 }
 
 function lineFor(core: Core, { id, label, row }: ListedAgent): string {
-  // A row's detail quotes its conversation, and a window's does not go to other providers.
+  // A row's detail quotes its conversation, so it is given only for this Pi's own agents.
   const detail = findAgent(runningAgents(core), id) && row?.detail;
   return [label, row?.model, detail].filter(Boolean).join(" · ");
 }

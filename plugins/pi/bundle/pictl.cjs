@@ -5199,8 +5199,16 @@ var init_tools = __esm({
     init_shorten();
     PAGE_LENGTH = 4e4;
     USUAL_NAMES = [
-      ...["spawn", "list_agents", "stop_agent", "continue_agent", "tell", "tell_parent"],
-      ...["search_handoffs", "read_handoff", "search_main", "read_main"]
+      "spawn",
+      "list_agents",
+      "stop_agent",
+      "continue_agent",
+      "tell",
+      "tell_parent",
+      "search_handoffs",
+      "read_handoff",
+      "search_main",
+      "read_main"
     ];
     Tools = class {
       /** Hears of each tool that gets another name. */
@@ -6535,7 +6543,7 @@ function saidWithGaps(entries, asSent) {
   const last = entries.findLastIndex((entry) => saidIn([entry], asSent).length > 0);
   return saidIn(entries.slice(0, last + 1), (text2) => asSent(text2) ?? (text2.trim() && WITHHELD));
 }
-function within(maxBytes, said) {
+function textWithin(maxBytes, said) {
   const hasSummary = said[0]?.speaker === "summary";
   const head = said.slice(0, Number(hasSummary)).map((one) => cut2(one, maxBytes * MAX_SHARE_OF_SUMMARY));
   const end = [];
@@ -6580,11 +6588,12 @@ var init_said = __esm({
 async function readPart(file, size2, part, bytes = part === "recent" ? END_BYTES : size2) {
   const { entries: all } = await readSession(file, Math.max(0, size2 - bytes));
   const branch = branchOf(all);
+  const toAny = sentIn(all);
   const edited = new Set(branch.map((entry) => entry.type === "context_edit" && entry.targetId));
-  const wanted = part === "whole" ? branch : saidSinceSummary(branch, sentIn(all));
+  const wanted = part === "whole" ? branch : saidSinceSummary(branch, toAny);
   const entries = wanted.filter(({ id }) => !edited.has(id));
   const mayLackSummary = bytes < size2 && entries[0]?.type !== "compaction";
-  return mayLackSummary ? readPart(file, size2, part, 4 * bytes) : { all, branch, entries };
+  return mayLackSummary ? readPart(file, size2, part, 4 * bytes) : { all, toAny, branch, entries };
 }
 function isReply(entry) {
   return entry.type === "message" && entry.message.role === "assistant";
@@ -6612,7 +6621,7 @@ var init_conversation = __esm({
       access;
       #core;
       #role;
-      /** The questions that are open, and those whose outcome the profile does not have. */
+      /** By provider: a question that is open, was not answered, or whose answer could not be stored. */
       #asked = /* @__PURE__ */ new Map();
       constructor(core, role, access) {
         this.#core = core;
@@ -6622,9 +6631,8 @@ var init_conversation = __esm({
       /** The `recent` part is the latest summary, if there is one, and what was said since. */
       async read(ctx, model, { session_file: file, providers }, part) {
         const size2 = file ? await sizeOf(file) : 0;
-        const { all, branch, entries } = file && size2 > 0 ? await readPart(file, size2, part) : NOTHING;
+        const { all, toAny, branch, entries } = file && size2 > 0 ? await readPart(file, size2, part) : NOTHING;
         const provider = recipientOf(ctx, model);
-        const toAny = sentIn(all);
         const toIt = sentIn(all, provider) ?? (() => void 0);
         const isOnBranch = (wanted) => branch.some(({ id }) => id === wanted);
         const own = { entries, isOnBranch, asSent: toIt, isAgreed: providers[provider] === true };
@@ -6653,10 +6661,9 @@ var init_conversation = __esm({
       }
       async #ask(ctx, model, provider) {
         const { profile } = this.#role;
-        const timeout = ctx.mode === "rpc" ? AbortSignal.timeout(HOST_TIMEOUT_MS) : void 0;
-        const signal = AbortSignal.any([timeout, ctx.signal].filter((one) => one !== void 0));
+        const timeout = ctx.mode === "rpc" ? HOST_TIMEOUT_MS : void 0;
         const question = CONSENTS.shareMain(profile, sanitize(model.provider)).join("\n");
-        const reply = await ctx.ui.select(question, [YES, NO], { signal });
+        const reply = await ctx.ui.select(question, [YES, NO], { signal: ctx.signal, timeout });
         if (reply === void 0) return void 0;
         const isAllowed = reply === YES;
         await this.#core.daemon.request("seats.share", { profile, provider, is_allowed: isAllowed }).then(() => this.#asked.delete(provider), swallow("profile"));
@@ -6824,7 +6831,7 @@ function updated(view, { entries, asSent, leftOut, isOnBranch }, { maxBytes, new
   const seen = said.findIndex(({ id }) => id === view?.last);
   if (view && view.parts.length > 0 && (view.last === void 0 || isOnBranch(view.last))) {
     const isNew = (one, index) => one === summary ? one.id !== view.summary : index > seen;
-    const news = within(maxBytes, said.filter(isNew));
+    const news = textWithin(maxBytes, said.filter(isNew));
     const earlierNews = view.parts.slice(1).map(({ text: text2 }) => text2).join("");
     const added = part(newsAt, NEWS_HEADING, news, view.leftOut ? void 0 : leftOut);
     if (!news || !earlierNews || byteLength(earlierNews + news) <= maxBytes) {
@@ -6832,13 +6839,13 @@ function updated(view, { entries, asSent, leftOut, isOnBranch }, { maxBytes, new
     }
   }
   const at = view?.parts.length === 0 ? newsAt : 0;
-  return { parts: part(at, describeView(tools), within(maxBytes, said), leftOut), ...known };
+  return { parts: part(at, describeView(tools), textWithin(maxBytes, said), leftOut), ...known };
 }
 function withParts(messages, parts) {
   const all = [...messages];
   for (const { at, text: text2 } of parts.toReversed()) {
-    const isFree = ({ role }, index) => index >= at && role !== "system" && role !== "toolResult";
-    const place = all.findIndex(isFree);
+    const mayPrecede = ({ role }, index) => index >= at && role !== "system" && role !== "toolResult";
+    const place = all.findIndex(mayPrecede);
     const content = [{ type: "text", text: text2 }];
     all.splice(place < 0 ? all.length : place, 0, { role: "user", content, timestamp: 0 });
   }
@@ -7457,7 +7464,7 @@ __export(pool_exports, {
   relayQuestions: () => relayQuestions,
   runningAgents: () => runningAgents,
   stopAllAgents: () => stopAllAgents,
-  withFreePlace: () => withFreePlace
+  withinAgentLimit: () => withinAgentLimit
 });
 function poolOf(core) {
   return core.keep("agents", () => ({ children: /* @__PURE__ */ new Set() }));
@@ -7468,38 +7475,32 @@ function runningAgents(core) {
 function followAgents(core, listener2) {
   poolOf(core).onChange = listener2;
 }
-async function withFreePlace(core, prepare) {
+async function withinAgentLimit(core, prepare) {
   const pool = poolOf(core);
-  const reserveInTurn = async () => {
-    await pool.lastAddition;
-    await reserve(core);
+  pool.preparing ??= /* @__PURE__ */ new Set();
+  const { preparing, lastAddition } = pool;
+  const own = /* @__PURE__ */ Symbol();
+  const countInTurn = async () => {
+    await lastAddition;
+    const settings = await core.daemon.request("settings.get", {}, WAIT_FOR_DAEMON);
+    checkBelowLimit(pool.children.size + preparing.size, settings.profiles?.max_agents ?? 0);
+    preparing.add(own);
   };
-  const reservation = reserveInTurn();
-  pool.lastAddition = reservation.catch(() => void 0);
-  await reservation;
-  let isReserved = true;
-  const release = () => {
-    if (isReserved) pool.reserved = (pool.reserved ?? 1) - 1;
-    isReserved = false;
-  };
+  const addition = countInTurn();
+  pool.lastAddition = addition.catch(() => void 0);
+  await addition;
   return prepare(async (launch, task) => {
-    release();
+    preparing.delete(own);
     const agent = addAgent(pool, launch);
     await agent.start(task);
     return agent.id;
-  }).finally(release);
+  }).finally(() => preparing.delete(own));
 }
-async function reserve(core) {
-  const pool = poolOf(core);
-  const settings = await core.daemon.request("settings.get", {}, WAIT_FOR_DAEMON);
-  const { reserved = 0, children } = pool;
-  if (children.size + reserved >= (settings.profiles?.max_agents ?? 0)) {
-    const active = count(children.size + reserved, "active agent");
-    throw new Error(
-      `You have ${active}, which is the limit (profiles.max_agents). Wait for a report first.`
-    );
-  }
-  pool.reserved = reserved + 1;
+function checkBelowLimit(active, limit) {
+  if (active < limit) return;
+  throw new Error(
+    `You have ${count(active, "active agent")}, which is the limit (profiles.max_agents). Wait for a report first.`
+  );
 }
 function addAgent(pool, launch) {
   const agent = new AgentProcess(launch, {
@@ -7777,7 +7778,7 @@ function registerAgentTools(tools, core, parent, main) {
       cwd: import_typebox4.Type.Optional(import_typebox4.Type.String({ description: "Its folder; by default yours." })),
       ...modelParameters("yours")
     }),
-    execute: (_call, { task, branch, cwd, model, thinking }, signal, _onUpdate, ctx) => withFreePlace(core, async (start) => {
+    execute: (_call, { task, branch, cwd, model, thinking }, signal, _onUpdate, ctx) => withinAgentLimit(core, async (start) => {
       const settings = { cwd, model, thinking };
       const from = await folderFor(ctx, settings);
       if (branch) await checkMayBranch(ctx, from);
@@ -7827,7 +7828,7 @@ function registerAgentTools(tools, core, parent, main) {
       task: import_typebox4.Type.String({ description: "What it is to do now." }),
       ...modelParameters("as before")
     }),
-    execute: (_call, { id, task, model, thinking }, _signal, _onUpdate, ctx) => withFreePlace(core, async (start) => {
+    execute: (_call, { id, task, model, thinking }, _signal, _onUpdate, ctx) => withinAgentLimit(core, async (start) => {
       const handoff = await findHandoff(daemon, profile, id);
       if (!handoff?.agent) {
         const advice = `If it still runs, use ${tools.nameOf("tell")}.`;
@@ -8363,8 +8364,8 @@ async function requestRole(core, ctx, request, window, wasWindow) {
     if (!isRpcError(refusal) || !refusal.data.joinable) throw refusal;
     const choice = await chooseInBusyProfile(core, ctx, profile);
     if (choice) return choice === "join" ? openAs("auto") : choice;
-    const isFree = ownProfileOf(ctx) === void 0;
-    const instead = isFree && await pickProfile(core, ctx, { isNeeded: true });
+    const hasNoProfile = ownProfileOf(ctx) === void 0;
+    const instead = hasNoProfile && await pickProfile(core, ctx, { isNeeded: true });
     if (!instead) throw refusal;
     return { instead };
   }
@@ -8487,6 +8488,9 @@ var init_chat_view = __esm({
           this.#calls.get(call)?.updateResult(asResult(output), true);
         }
         this.#tui.requestRender();
+      }
+      toggleExpanded() {
+        this.setExpanded(!this.#isExpanded);
       }
       setExpanded(expanded) {
         this.#isExpanded = expanded;
@@ -8749,11 +8753,6 @@ async function showAgentOverlay(pi, core, ctx, profile, id) {
   attachment.onGivenBack = (text2) => input.setValue(`${text2} ${input.getValue()}`.trim());
   let linesScrolledUp = 0;
   let failure = "";
-  let isExpanded = false;
-  const toggleOutput = () => {
-    isExpanded = !isExpanded;
-    attachment.chat.setExpanded(isExpanded);
-  };
   const hints2 = [
     ...keyHintFor("tui.input.submit", "guides"),
     ...keyHintFor("tui.select.pageUp", "scrolls"),
@@ -8783,9 +8782,8 @@ async function showAgentOverlay(pi, core, ctx, profile, id) {
       if (isKeyFor(data, "tui.select.cancel") || isKeyFor(data, "app.clear")) overlay.close();
       else if (isKeyFor(data, "tui.select.pageUp")) linesScrolledUp += halfPage;
       else if (isKeyFor(data, "tui.select.pageDown")) linesScrolledUp -= halfPage;
-      else if (isKeyFor(data, "app.tools.expand")) {
-        toggleOutput();
-      } else failure = typeInto(input, data) ?? "";
+      else if (isKeyFor(data, "app.tools.expand")) attachment.chat.toggleExpanded();
+      else failure = typeInto(input, data) ?? "";
     }
   };
   input.onSubmit = (text2) => {

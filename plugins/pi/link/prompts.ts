@@ -173,7 +173,7 @@ export class PiPrompts extends Prompts {
     const late = own?.delivery === "unconfirmed" ? own : undefined;
     const handed = this.handed();
     const isIt = (sent: SentPrompt) => sent === own || text.includes(sent.text);
-    // Nothing of what was typed need be left in a template, but Pi keeps the order.
+    // An expanded template may have none of the typed text. Pi starts prompts in order, so it is the first such one.
     const sent = late ?? handed.find(isIt) ?? handed.find(({ expands }) => expands);
     if (sent) this.mark([sent], "delivered");
   }

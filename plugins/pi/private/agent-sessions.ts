@@ -120,7 +120,7 @@ export function onAgentSessionChange(listener: () => void): void {
   watch().onChange = listener;
 }
 
-/** Sets the one function that runs each change of session by an extension. Pi's own `/new` and `/resume` are none. */
+/** Sets the one function that runs each change of session by an extension. Pi's own `/new` and `/resume` do not pass through it. */
 export function aroundSessionChange(around: AroundChange): void {
   watch().aroundChange = around;
 }

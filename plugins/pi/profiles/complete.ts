@@ -95,7 +95,7 @@ export async function completeHeadless(
   });
 }
 
-/** What is not as the person expects of a handoff that has been taken. */
+/** Says if the window's model wrote no handoff, or the handoff has to wait for an owner. */
 function remarkOn({ profileHasOwner }: Member, { window }: WindowRole, text?: string): string {
   const remarks = [
     !text?.trim() &&

@@ -1,4 +1,4 @@
-// What a member's requests keep as it was, through reloads too. A change near the start of a
+// The parts of a member's requests that stay unchanged, also through a reload. A change near the start of a
 // request costs the provider's whole cache of the conversation.
 
 import type { Core } from "../core.ts";

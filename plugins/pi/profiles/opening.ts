@@ -128,8 +128,8 @@ async function requestRole(
     const choice = await chooseInBusyProfile(core, ctx, profile);
     if (choice) return choice === "join" ? openAs("auto") : choice;
     // A session of this profile must not become another's.
-    const isFree = ownProfileOf(ctx) === undefined;
-    const instead = isFree && (await pickProfile(core, ctx, { isNeeded: true }));
+    const hasNoProfile = ownProfileOf(ctx) === undefined;
+    const instead = hasNoProfile && (await pickProfile(core, ctx, { isNeeded: true }));
     if (!instead) throw refusal;
     return { instead };
   }

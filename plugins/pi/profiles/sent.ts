@@ -95,7 +95,7 @@ export function noteWhatIsSent(
     if (role.kind === "owner" && !stopped.aborted) pi.appendEntry(SENT_ENTRY);
   });
   pi.on("session_compact", ({ compactionEntry }) => {
-    // Pi has a summary written from the unfiltered conversation. Beside a filter, it counts once a request has had it.
+    // Pi has a summary written from the unfiltered conversation. If a filter is loaded, the summary is noted only once it has been sent.
     const model = !mayHaveFilter(ctx) && !hasChangedProvider(ctx) && lastModelOf(ctx);
     if (model) note(model, textsIn([compactionEntry]));
   });

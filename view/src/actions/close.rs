@@ -1,11 +1,10 @@
 //! Closing an agent, with a further question for each thing that would be lost.
 
 use pictl_protocol::agent::Verb;
-use pictl_protocol::methods::actions::Ask;
 use pictl_protocol::methods::instances::{Close, Closed, UnsentText};
 use pictl_protocol::rpc::ErrorKind;
 
-use super::run::{Report, Run, Stop, ask_about};
+use super::run::{Report, Run, Stop, ask_first};
 use super::{Action, Command};
 use crate::{consent, receipts};
 
@@ -15,10 +14,7 @@ pub const CLOSE: Action = Action {
     progress: Some("closing…"),
     may_ask: true,
     is_guarded: false,
-    adapt: |offer, row| {
-        let ask = ask_about(row, "close", "close", "y closes it; w removes its worktree too");
-        offer.asking.asks.push(Ask { is_consent: true, ..ask });
-    },
+    adapt: |offer, row| ask_first(offer, row, "y closes it; w removes its worktree too"),
     run: Some(|run| Box::pin(close(run))),
     ..Action::new("close", Command::Close)
 };

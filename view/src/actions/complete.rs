@@ -2,14 +2,13 @@
 
 use pictl_protocol::ids::ProfileWindowId;
 use pictl_protocol::instance::Instance;
-use pictl_protocol::methods::actions::Ask;
 use pictl_protocol::methods::instances::Close;
 use pictl_protocol::methods::profiles::Complete;
 use pictl_protocol::profile::{Membership, Role};
 use pictl_protocol::record::Mode;
 
 use super::close::{add_dropped, plan};
-use super::run::{Report, Run, ask_about};
+use super::run::{Report, Run, ask_first};
 use super::{Action, Command};
 use crate::handoffs;
 
@@ -17,10 +16,7 @@ pub const COMPLETE: Action = Action {
     is_for: |row| window_to_complete(row).is_ok(),
     progress: Some("writing its handoff…"),
     may_ask: true,
-    adapt: |offer, row| {
-        let ask = ask_about(row, "complete", "complete", "y has it write its handoff, and closes it");
-        offer.asking.asks.push(Ask { is_consent: true, ..ask });
-    },
+    adapt: |offer, row| ask_first(offer, row, "y has it write its handoff, and closes it"),
     run: Some(|run| Box::pin(complete(run))),
     ..Action::new("complete", Command::Complete)
 };

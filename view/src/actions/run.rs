@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use pictl_protocol::instance::Instance;
-use pictl_protocol::methods::actions::{Answers, Ask, Asking, Performer, RunAction, Step};
+use pictl_protocol::methods::actions::{Answers, Ask, Asking, Offer, Performer, RunAction, Step};
 use pictl_protocol::methods::instances::Target;
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::text::sanitize;
@@ -132,6 +132,12 @@ pub fn ask(label: &str, name: &str, hint: &str) -> Ask {
 /// A line to ask for, whose label is `word` and the row's name, such as `close fix-upload`.
 pub fn ask_about(row: &Instance, word: &str, name: &str, hint: &str) -> Ask {
     ask(format!("{word} {}", cells::name(row)).trim_end(), name, hint)
+}
+
+/// Has the offer first ask whether its action is to be done. The answer has the action's name.
+pub fn ask_first(offer: &mut Offer, row: &Instance, hint: &str) {
+    let ask = ask_about(row, &offer.action, &offer.action, hint);
+    offer.asking.asks.push(Ask { is_consent: true, ..ask });
 }
 
 pub fn done(message: impl Into<String>) -> Report {

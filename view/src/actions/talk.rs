@@ -7,7 +7,7 @@ use pictl_protocol::methods::actions::{Ask, Offer};
 use pictl_protocol::methods::instances::{Interrupt, Mark, Mute, Rename, SendMessage, WaitUntil};
 use pictl_protocol::status::{Reason, Status};
 
-use super::run::{Report, Run, Stop, ask_about, done};
+use super::run::{Report, Run, Stop, ask_about, ask_first, done};
 use super::{Action, Command};
 use crate::list::cells;
 use crate::{question, receipts};
@@ -51,10 +51,7 @@ pub const CONTINUE: Action = Action {
 };
 
 pub const INTERRUPT: Action = Action {
-    adapt: |offer, row| {
-        let ask = ask_about(row, "interrupt", "interrupt", "y stops its run, and drops its queued prompts");
-        offer.asking.asks.push(Ask { is_consent: true, ..ask });
-    },
+    adapt: |offer, row| ask_first(offer, row, "y stops its run, and drops its queued prompts"),
     verb: Some(Verb::Interrupt),
     run: Some(|run| Box::pin(interrupt(run))),
     ..Action::new("interrupt", Command::Interrupt)

@@ -10,6 +10,7 @@ use pictl_protocol::ids::TaskId;
 use pictl_protocol::text::is_among;
 use serde::Serialize;
 
+use super::copies::files_matching;
 use super::sandboxes::Asking;
 use super::worktree::{Claimed, WorktreeChoice};
 use crate::daemon::{Daemon, tasks};
@@ -38,14 +39,14 @@ pub fn with_new_task(
     outcome.map_err(|error| claimed.undo(error, &mut daemon))
 }
 
-fn prepare(git: &Git, daemon: &mut Daemon, claimed: &mut Claimed, parents: &Path) -> anyhow::Result<Prepared> {
+fn prepare(git: &Git, daemon: &mut Daemon, claimed: &mut Claimed, from: &Path) -> anyhow::Result<Prepared> {
     // A model has asked for this agent, whose permission gates must not lose their settings.
-    let settings = settings_in(parents);
+    let settings = settings_in(from);
     claimed.copy_too(&settings);
     let place = claimed.open(git, daemon, Asking::Nobody)?;
     for file in &settings {
         ensure!(
-            fs::read(parents.join(file)).ok() == fs::read(place.folder.join(file)).ok(),
+            fs::read(from.join(file)).ok() == fs::read(place.folder.join(file)).ok(),
             "the new worktree would have another {} than this folder; ask the user to commit that",
             file.display()
         );
@@ -61,14 +62,12 @@ fn prepare(git: &Git, daemon: &mut Daemon, claimed: &mut Claimed, parents: &Path
 
 /// The project's settings for Pi and its extensions, relative to `folder`.
 fn settings_in(folder: &Path) -> Vec<PathBuf> {
-    let root = glob::Pattern::escape(&folder.join(PROJECT_FOLDER).to_string_lossy());
-    let found = PROJECT_SETTINGS.iter().filter_map(|pattern| glob::glob(&format!("{root}/{pattern}")).ok()).flatten();
-    let files = found.flatten().filter(|path| path.is_file());
-    let relative = files.filter_map(|path| Some(path.strip_prefix(folder).ok()?.to_owned()));
+    let files =
+        PROJECT_SETTINGS.iter().flat_map(|pattern| files_matching(&format!("{PROJECT_FOLDER}/{pattern}"), folder));
     // The agent loads each extension's code from its parent's folder.
     let is_code = |path: &PathBuf| {
         path.iter().any(|part| part == "node_modules")
             || path.extension().is_some_and(|ending| is_among(&ending.to_string_lossy(), "ts js mjs cjs"))
     };
-    relative.filter(|path| !is_code(path)).collect()
+    files.filter(|path| !is_code(path)).collect()
 }

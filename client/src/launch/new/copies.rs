@@ -49,10 +49,14 @@ pub fn find(entries: &[String], main_checkout: &Path) -> anyhow::Result<Matches>
     Ok(matches)
 }
 
-/// Text that is no valid pattern matches nothing.
 fn files_like(pattern: &str, main_checkout: &Path) -> Vec<String> {
-    let whole = format!("{}/{pattern}", glob::Pattern::escape(&main_checkout.to_string_lossy()));
+    let names = files_matching(pattern, main_checkout).filter_map(|path| path.into_os_string().into_string().ok());
+    names.filter(|path| !Path::new(path).starts_with(".git")).take(MAX_FILES + 1).collect()
+}
+
+/// The files in `folder` that match, relative to it. Text that is no valid pattern matches nothing.
+pub fn files_matching<'a>(pattern: &str, folder: &'a Path) -> impl Iterator<Item = PathBuf> + use<'a> {
+    let whole = format!("{}/{pattern}", glob::Pattern::escape(&folder.to_string_lossy()));
     let files = glob::glob(&whole).into_iter().flatten().flatten().filter(|path| path.is_file());
-    let relative = files.filter_map(|path| Some(path.strip_prefix(main_checkout).ok()?.to_str()?.to_owned()));
-    relative.filter(|path| !Path::new(path).starts_with(".git")).take(MAX_FILES + 1).collect()
+    files.filter_map(move |path| Some(path.strip_prefix(folder).ok()?.to_owned()))
 }

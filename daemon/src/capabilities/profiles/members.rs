@@ -37,7 +37,7 @@ pub fn open(
     let is_on_main = request.headless.is_none() && state.main.as_ref() == Some(&request.conversation);
     let is_owner = match (other_owner, request.connect) {
         (_, Connect::Rejoin) => false,
-        // A headless run does not have the main conversation, so the Pi that has it must not become a window.
+        // A Pi that resumes the main conversation takes the lease from a headless run.
         (Some(_), Connect::Auto | Connect::Off) if is_on_main && !takes_mail(state) => true,
         (Some(owner), Connect::Off) => return Err(busy_error(dir, owner)),
         (Some(_), Connect::Auto | Connect::Join) => false,

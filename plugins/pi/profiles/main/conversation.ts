@@ -30,6 +30,8 @@ const NOT_NOTED =
 interface Part {
   /** All that was read. It has the notes of what was sent, each after the pieces that it is about. */
   all: SessionEntry[];
+  /** What any provider has had, if there are such notes. */
+  toAny?: AsSent;
   branch: SessionEntry[];
   entries: SessionEntry[];
 }
@@ -51,7 +53,7 @@ export class MainConversation {
   readonly access: () => Promise<MainAccess | undefined>;
   readonly #core: Core;
   readonly #role: MemberRole;
-  /** The questions that are open, and those whose outcome the profile does not have. */
+  /** By provider: a question that is open, was not answered, or whose answer could not be stored. */
   readonly #asked = new Map<string, Promise<boolean | undefined>>();
 
   constructor(core: Core, role: MemberRole, access: () => Promise<MainAccess | undefined>) {
@@ -69,9 +71,9 @@ export class MainConversation {
   ): Promise<Reading> {
     // This also fails in time if the file is on a mount that hangs.
     const size = file ? await sizeOf(file) : 0;
-    const { all, branch, entries } = file && size > 0 ? await readPart(file, size, part) : NOTHING;
+    const { all, toAny, branch, entries } =
+      file && size > 0 ? await readPart(file, size, part) : NOTHING;
     const provider = recipientOf(ctx, model);
-    const toAny = sentIn(all);
     const toIt = sentIn(all, provider) ?? (() => undefined);
     const isOnBranch = (wanted: string) => branch.some(({ id }) => id === wanted);
     const own = { entries, isOnBranch, asSent: toIt, isAgreed: providers[provider] === true };
@@ -104,7 +106,7 @@ export class MainConversation {
     model: Model<Api>,
     provider: string,
   ): Promise<boolean | undefined> {
-    // A background agent's parent has asked for it.
+    // For a background agent, its parent has asked the user.
     if (!ctx.hasUI || this.#role.kind === "agent") return Promise.resolve(undefined);
     const answer = this.#asked.get(provider) ?? this.#ask(ctx, model, provider);
     this.#asked.set(provider, answer);
@@ -117,11 +119,10 @@ export class MainConversation {
     provider: string,
   ): Promise<boolean | undefined> {
     const { profile } = this.#role;
-    const timeout = ctx.mode === "rpc" ? AbortSignal.timeout(HOST_TIMEOUT_MS) : undefined;
-    const signal = AbortSignal.any([timeout, ctx.signal].filter((one) => one !== undefined));
+    const timeout = ctx.mode === "rpc" ? HOST_TIMEOUT_MS : undefined;
     const question = CONSENTS.shareMain(profile, sanitize(model.provider)).join("\n");
-    // A confirmation would take Esc for a no, which is stored.
-    const reply = await ctx.ui.select(question, [YES, NO], { signal });
+    // With `confirm`, Esc would count as a no, and be stored.
+    const reply = await ctx.ui.select(question, [YES, NO], { signal: ctx.signal, timeout });
     if (reply === undefined) return undefined;
     const isAllowed = reply === YES;
     await this.#core.daemon
@@ -139,12 +140,13 @@ async function readPart(
 ): Promise<Part> {
   const { entries: all } = await readSession(file, Math.max(0, size - bytes));
   const branch = branchOf(all);
+  const toAny = sentIn(all);
   // An extension has taken these back, or replaced their text.
   const edited = new Set(branch.map((entry) => entry.type === "context_edit" && entry.targetId));
-  const wanted = part === "whole" ? branch : saidSinceSummary(branch, sentIn(all));
+  const wanted = part === "whole" ? branch : saidSinceSummary(branch, toAny);
   const entries = wanted.filter(({ id }) => !edited.has(id));
   const mayLackSummary = bytes < size && entries[0]?.type !== "compaction";
-  return mayLackSummary ? readPart(file, size, part, 4 * bytes) : { all, branch, entries };
+  return mayLackSummary ? readPart(file, size, part, 4 * bytes) : { all, toAny, branch, entries };
 }
 
 function isReply(entry: SessionEntry): boolean {

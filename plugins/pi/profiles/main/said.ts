@@ -4,7 +4,7 @@ import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { byteLength, withoutMiddle } from "../../../runtime/text/shorten.ts";
 import { messagesIn, piecesOf, WITHHELD, type AsSent } from "../transcript.ts";
 
-/** No one message crowds out all others. */
+/** One long message must leave room for others. */
 const MAX_SHARE_OF_MESSAGE = 1 / 4;
 const MAX_SHARE_OF_SUMMARY = 1 / 2;
 const EARLIER_LEFT_OUT = "[Earlier messages are left out here.]";
@@ -38,14 +38,14 @@ export function saidIn(entries: SessionEntry[], asSent: AsSent): Said[] {
   });
 }
 
-/** As `saidIn`, with a sign for each entry that was withheld. The last ones may only not have been sent yet. */
+/** As `saidIn`, with a sign for each entry that was withheld. Those at the end get none, since they may yet be sent. */
 export function saidWithGaps(entries: SessionEntry[], asSent: AsSent): Said[] {
   const last = entries.findLastIndex((entry) => saidIn([entry], asSent).length > 0);
   return saidIn(entries.slice(0, last + 1), (text) => asSent(text) ?? (text.trim() && WITHHELD));
 }
 
 /** The summary, if `said` begins with one, and as many of the last messages as fit. */
-export function within(maxBytes: number, said: Said[]): string {
+export function textWithin(maxBytes: number, said: Said[]): string {
   const hasSummary = said[0]?.speaker === "summary";
   const head = said
     .slice(0, Number(hasSummary))

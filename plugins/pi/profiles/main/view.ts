@@ -21,7 +21,7 @@ import { BYTES_PER_TOKEN } from "../transcript.ts";
 import { describeView, NEWS_HEADING } from "../wording.ts";
 import type { MainConversation, Reading } from "./conversation.ts";
 import { withResultsFor } from "./results.ts";
-import { saidIn, saidWithGaps, within, type Said } from "./said.ts";
+import { saidIn, saidWithGaps, textWithin, type Said } from "./said.ts";
 
 /** A small model keeps most of its context for its own work. */
 const MAX_SHARE_OF_CONTEXT = 1 / 4;
@@ -95,7 +95,7 @@ function updated(
   if (view && view.parts.length > 0 && (view.last === undefined || isOnBranch(view.last))) {
     const isNew = (one: Said, index: number) =>
       one === summary ? one.id !== view.summary : index > seen;
-    const news = within(maxBytes, said.filter(isNew));
+    const news = textWithin(maxBytes, said.filter(isNew));
     const earlierNews = view.parts
       .slice(1)
       .map(({ text }) => text)
@@ -107,16 +107,16 @@ function updated(
   }
   // A view that comes late leaves the start of the request as it was.
   const at = view?.parts.length === 0 ? newsAt : 0;
-  return { parts: part(at, describeView(tools), within(maxBytes, said), leftOut), ...known };
+  return { parts: part(at, describeView(tools), textWithin(maxBytes, said), leftOut), ...known };
 }
 
 function withParts(messages: AgentMessage[], parts: View["parts"]): AgentMessage[] {
   const all = [...messages];
   for (const { at, text } of parts.toReversed()) {
     // Nothing may come before the system prompt, or between a call and its result.
-    const isFree = ({ role }: AgentMessage, index: number) =>
+    const mayPrecede = ({ role }: AgentMessage, index: number) =>
       index >= at && role !== "system" && role !== "toolResult";
-    const place = all.findIndex(isFree);
+    const place = all.findIndex(mayPrecede);
     const content = [{ type: "text" as const, text }];
     all.splice(place < 0 ? all.length : place, 0, { role: "user", content, timestamp: 0 });
   }
