@@ -76,6 +76,9 @@ fn a_command_waits_for_a_dialog_or_a_run_and_keeps_its_place() {
     first.wait_reached();
     assert_eq!(send(&["--command", "/later second"]), "queued behind the present work\n");
     send(&["third"]);
+    let steer = json!({"target": id, "text": "/quiet", "command": true, "steer": true});
+    let receipt = sandbox.connect().call("instances.send", steer);
+    assert_eq!([&receipt["delivery"], &receipt["behind"]], ["queued", "run"], "an extension's command joins no run");
     first.release();
     sandbox.pictl(["wait", &id]).success();
 

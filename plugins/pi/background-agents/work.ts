@@ -8,7 +8,6 @@ import { setTimeout as delay } from "node:timers/promises";
 import { nodeHost } from "../../node/host.ts";
 import { WAIT_FOR_DAEMON } from "../../runtime/daemon/policies.ts";
 import { succeeds } from "../../runtime/errors.ts";
-import { outputOf } from "../../runtime/host.ts";
 import type { AgentWork, Task } from "../../runtime/protocol.d.ts";
 import { parseJson } from "../../runtime/text/json.ts";
 import type { Core } from "../core.ts";
@@ -18,8 +17,9 @@ const SET_UP_TIMEOUT_MS = 30 * 60_000;
 const GIT_TIMEOUT_MS = 30_000;
 const DIRENV_TIMEOUT_MS = 5 * 60_000;
 const NO_DIRENV =
-  "direnv loads nothing in the worktree, so the agent has your variables, which may name your folder, " +
-  "database or port. Tell the user, who can add `direnv allow` to the set-up command.";
+  "direnv loads nothing in the task's worktree, so its agent would lack this folder's variables, or share " +
+  "its database and port. Ask the user to add `direnv allow` to `setup` in pictl's config.toml, and an " +
+  "untracked .envrc to `copy`.";
 const LAST_OUTPUT_MS = 50;
 const MAX_ERROR_LENGTH = 4000;
 
@@ -81,7 +81,7 @@ export async function workplaceOf(core: Core, work: AgentWork, folder: string): 
   return withVariables({ id, name, folder, port, notes: [] });
 }
 
-/** direnv swaps the folders' variables, as in a shell. If it would load none, the agent keeps its parent's keys and limits. */
+/** direnv swaps the folders' variables, as in a shell. Rejects if it would only unload the parent's. */
 async function withVariables({ port, ...place }: Prepared): Promise<Workplace> {
   const own = { PICTL_PORT: String(port), PWD: place.folder };
   if (!process.env.DIRENV_DIR) return { ...place, variables: own };
@@ -90,9 +90,10 @@ async function withVariables({ port, ...place }: Prepared): Promise<Workplace> {
     env: { ...process.env, ...own },
     timeoutMs: DIRENV_TIMEOUT_MS,
   };
-  const output = await outputOf(nodeHost, ["direnv", "export", "json"], options).catch(() => "");
-  const changes = (parseJson(output) ?? {}) as Record<string, string | null>;
-  if (!changes.DIRENV_DIR) return { ...place, variables: own, notes: [...place.notes, NO_DIRENV] };
+  const { exitCode, stdout } = await nodeHost.run(["direnv", "export", "json"], options);
+  // It prints nothing if both folders are below one `.envrc`.
+  const changes = (parseJson(stdout) ?? {}) as Record<string, string | null>;
+  if (exitCode !== 0 || changes.DIRENV_DIR === null) throw new Error(NO_DIRENV);
   const loaded = Object.entries(changes).map(
     ([name, value]) => [name, value ?? undefined] as const,
   );

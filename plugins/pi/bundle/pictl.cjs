@@ -3920,7 +3920,7 @@ function headingOf(component, questions) {
   const letters = (text2) => text2.replace(/[^\p{L}\p{N}]/gu, "");
   const drawn = letters(lines.join(""));
   const asked = questions.find((text2) => letters(text2) && drawn.includes(letters(text2)));
-  if (asked) return asked;
+  if (asked) return questions.length > 1 ? `${questions.length} questions. First: ${asked}` : asked;
   const firstOption = lines.findIndex((line) => OPTION_LINE.test(line));
   const heading = firstOption > 0 ? lines.slice(0, firstOption) : lines;
   return heading.slice(0, MAX_SUMMARY_LINES).join("\n");
@@ -5321,7 +5321,7 @@ function onProviderRequest(pi, ctx, listener2) {
   listenersByLoad.set(pi, listeners);
   return listeners.add(listener2);
 }
-function addToRequests(ctx, add) {
+function addToRequests(ctx, additions) {
   const agent = agentSessionOf(ctx)?.agent;
   const fitsAgent = hasMethods("session.agent", agent, "prepareRequest", "transformContext");
   if (!fitsAgent || !agent) return () => void 0;
@@ -5335,7 +5335,8 @@ function addToRequests(ctx, add) {
       return update ?? void 0;
     },
     async transformContext(conversation, signal) {
-      const messages = isAdding && model ? await add(conversation, model) : conversation;
+      let messages = conversation;
+      for (const add of additions) if (isAdding && model) messages = await add(messages, model);
       return await transformContext?.(messages, signal) ?? messages;
     }
   };
@@ -6673,35 +6674,39 @@ var init_conversation = __esm({
   }
 });
 
-// plugins/pi/profiles/main/results.ts
-function setResultsAside(pi, tools, stopped) {
-  const stop = pi.on("message_end", ({ message: message2 }, ctx) => {
-    const names = [tools.nameOf("search_main"), tools.nameOf("read_main")];
-    if (message2.role !== "toolResult" || message2.isError || !names.includes(message2.toolName)) {
-      return void 0;
-    }
+// plugins/pi/profiles/private-results.ts
+function asPrivate(result) {
+  return { ...result, details: { pictl_private: true } };
+}
+function keepResultsPrivate(pi, ctx, stopped) {
+  const stopSaving = pi.on("message_end", ({ message: message2 }) => {
+    if (message2.role !== "toolResult" || !detailsOf(message2).pictl_private) return void 0;
     const model = lastModelOf(ctx);
     const details = {
       read_for: model && { provider: recipientOf(ctx, model), content: message2.content }
     };
-    const content = [{ type: "text", text: IN_PLACE }];
+    const content = [{ type: "text", text: PLACEHOLDER }];
     return { message: { ...message2, content, details } };
   });
-  stopped.addEventListener("abort", stop);
+  stopped.addEventListener("abort", stopSaving);
+  return (messages, model) => Promise.resolve(withResultsFor(recipientOf(ctx, model), messages));
 }
 function withResultsFor(provider, messages) {
   return messages.map((message2) => {
     if (message2.role !== "toolResult") return message2;
-    const { read_for: read2 } = message2.details ?? {};
+    const read2 = detailsOf(message2).read_for;
     return read2?.provider === provider ? { ...message2, content: read2.content, details: void 0 } : message2;
   });
 }
-var IN_PLACE;
-var init_results = __esm({
-  "plugins/pi/profiles/main/results.ts"() {
+function detailsOf({ details }) {
+  return details ?? {};
+}
+var PLACEHOLDER;
+var init_private_results = __esm({
+  "plugins/pi/profiles/private-results.ts"() {
     "use strict";
     init_sent();
-    IN_PLACE = "[This was read from the main conversation for one provider. Call the tool again.]";
+    PLACEHOLDER = "[This was read from another conversation for one provider. Call the tool again.]";
   }
 });
 
@@ -6743,7 +6748,8 @@ function registerMainTools(tools, main) {
       const more = older > 0 ? `
 
 [${older} older messages match too.]` : "";
-      return textResult(note + (found.reverse().join("\n\n") || "No message matches.") + more);
+      const list = found.reverse().join("\n\n") || "No message matches.";
+      return asPrivate(textResult(note + list + more));
     }
   });
   tools.add({
@@ -6761,7 +6767,8 @@ function registerMainTools(tools, main) {
       const first = id ? messages.findIndex((message2) => message2.id === id) : 0;
       if (first < 0) throw new Error(`No message has the id ${id}.`);
       const texts = messages.slice(first).map((message2) => `${message2.id} ${message2.text}`);
-      return pageResult(note + (texts.join("\n\n") || "Nothing has been said yet."), offset);
+      const text2 = texts.join("\n\n") || "Nothing has been said yet.";
+      return asPrivate(pageResult(note + text2, offset));
     }
   });
 }
@@ -6773,6 +6780,7 @@ var init_tools2 = __esm({
     init_shorten();
     init_tools();
     init_text();
+    init_private_results();
     init_sent();
     init_transcript();
     MAX_RESULTS = 20;
@@ -6781,7 +6789,7 @@ var init_tools2 = __esm({
 });
 
 // plugins/pi/profiles/main/view.ts
-function addViewOfMain(core, ctx, { main, tools, stopped }) {
+function viewOfMain(core, ctx, main, tools) {
   let lastWarning;
   function warnOnce(warning) {
     if (warning !== lastWarning) notify(ctx, `${warning}.`, "warning");
@@ -6800,7 +6808,7 @@ function addViewOfMain(core, ctx, { main, tools, stopped }) {
     const maxBytes = maxTokens * BYTES_PER_TOKEN;
     return { ...updated(current, reading, { maxBytes, newsAt, tools }), source };
   }
-  const stop = addToRequests(ctx, async (messages, model) => {
+  return async (messages, model) => {
     const { views = {} } = keptForCache(core);
     keptForCache(core).views = views;
     const provider = recipientOf(ctx, model);
@@ -6815,9 +6823,8 @@ function addViewOfMain(core, ctx, { main, tools, stopped }) {
     }
     const parts = views[provider]?.parts ?? [];
     for (const part of parts) part.at = Math.min(part.at, newsAt);
-    return withParts(withResultsFor(provider, messages), parts);
-  });
-  stopped.addEventListener("abort", stop);
+    return withParts(messages, parts);
+  };
 }
 function updated(view, { entries, asSent, leftOut, isOnBranch }, { maxBytes, newsAt, tools }) {
   const said = leftOut ? saidIn(entries, asSent) : saidWithGaps(entries, asSent);
@@ -6860,31 +6867,14 @@ var init_view = __esm({
     init_notify();
     init_payload();
     init_pending();
-    init_provider_requests();
     init_paths();
     init_kept_for_cache();
     init_sent();
     init_transcript();
     init_wording();
-    init_results();
     init_said();
     MAX_SHARE_OF_CONTEXT = 1 / 4;
     VIEW_END = "</main_conversation>";
-  }
-});
-
-// plugins/pi/profiles/main/register.ts
-function registerMain(pi, core, ctx, parts) {
-  registerMainTools(parts.tools, parts.main);
-  setResultsAside(pi, parts.tools, parts.stopped);
-  addViewOfMain(core, ctx, parts);
-}
-var init_register2 = __esm({
-  "plugins/pi/profiles/main/register.ts"() {
-    "use strict";
-    init_results();
-    init_tools2();
-    init_view();
   }
 });
 
@@ -7082,7 +7072,8 @@ function registerTools(tools, core, { kind, profile }) {
       const text2 = transcript ? await readTranscript(ctx, found.transcript) : `Task: ${found.task}
 
 ${found.text}`;
-      return pageResult(text2, offset);
+      const page = pageResult(text2, offset);
+      return transcript ? asPrivate(page) : page;
     }
   });
 }
@@ -7105,6 +7096,7 @@ var init_tools3 = __esm({
     init_shorten();
     init_session_file();
     init_tools();
+    init_private_results();
     init_sent();
     init_tell();
     MAX_RESULTS2 = 20;
@@ -7158,9 +7150,9 @@ async function withVariables({ port, ...place }) {
     env: { ...process.env, ...own },
     timeoutMs: DIRENV_TIMEOUT_MS
   };
-  const output = await outputOf(nodeHost, ["direnv", "export", "json"], options).catch(() => "");
-  const changes = parseJson(output) ?? {};
-  if (!changes.DIRENV_DIR) return { ...place, variables: own, notes: [...place.notes, NO_DIRENV] };
+  const { exitCode, stdout } = await nodeHost.run(["direnv", "export", "json"], options);
+  const changes = parseJson(stdout) ?? {};
+  if (exitCode !== 0 || changes.DIRENV_DIR === null) throw new Error(NO_DIRENV);
   const loaded = Object.entries(changes).map(
     ([name, value]) => [name, value ?? void 0]
   );
@@ -7187,12 +7179,11 @@ var init_work = __esm({
     init_host();
     init_policies();
     init_errors();
-    init_host2();
     init_json();
     SET_UP_TIMEOUT_MS = 30 * 6e4;
     GIT_TIMEOUT_MS = 3e4;
     DIRENV_TIMEOUT_MS = 5 * 6e4;
-    NO_DIRENV = "direnv loads nothing in the worktree, so the agent has your variables, which may name your folder, database or port. Tell the user, who can add `direnv allow` to the set-up command.";
+    NO_DIRENV = "direnv loads nothing in the task's worktree, so its agent would lack this folder's variables, or share its database and port. Ask the user to add `direnv allow` to `setup` in pictl's config.toml, and an untracked .envrc to `copy`.";
     LAST_OUTPUT_MS = 50;
     MAX_ERROR_LENGTH = 4e3;
   }
@@ -7907,7 +7898,7 @@ function showInFooter(pi, core, ctx) {
   });
   pi.on("session_shutdown", () => followAgents(core, void 0));
 }
-var init_register3 = __esm({
+var init_register2 = __esm({
   "plugins/pi/background-agents/register.ts"() {
     "use strict";
     init_in_pi();
@@ -8009,11 +8000,14 @@ var init_member = __esm({
     init_notify();
     init_state();
     init_pending();
+    init_provider_requests();
     init_complete();
     init_inbox();
     init_kept_for_cache();
     init_conversation();
-    init_register2();
+    init_tools2();
+    init_view();
+    init_private_results();
     init_prompt_section();
     init_result();
     init_role_status();
@@ -8155,21 +8149,21 @@ var init_member = __esm({
       async #registerAbilities() {
         const role = this.#role;
         registerTools(this.#tools, this.#core, role);
+        const stopped = this.#stopped.signal;
+        const additions = [keepResultsPrivate(this.#pi, this.#ctx, stopped)];
         const main = new MainConversation(this.#core, role, () => this.#freshMainAccess());
         if (isWindow(role)) {
           registerTellParent(this.#tools, this.#core, this, role);
-          registerMain(this.#pi, this.#core, this.#ctx, {
-            main,
-            tools: this.#tools,
-            stopped: this.#stopped.signal
-          });
+          registerMainTools(this.#tools, main);
+          additions.push(viewOfMain(this.#core, this.#ctx, main, this.#tools));
         }
+        stopped.addEventListener("abort", addToRequests(this.#ctx, additions));
         if (role.kind === "agent") {
           const { reportWhenDone: reportWhenDone2 } = await Promise.resolve().then(() => (init_background_agent(), background_agent_exports));
           reportWhenDone2(this.#pi, this.#core, this, role);
           reportState(this.#core, this.#ctx);
         } else if (!isHeadless(this.#ctx)) {
-          const { registerAgents: registerAgents2 } = await Promise.resolve().then(() => (init_register3(), register_exports));
+          const { registerAgents: registerAgents2 } = await Promise.resolve().then(() => (init_register2(), register_exports));
           registerAgents2(this.#pi, this.#core, this.#tools, this.#ctx, role, main);
         }
       }

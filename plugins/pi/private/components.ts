@@ -111,7 +111,8 @@ export function headingOf(component: Component, questions: string[]): string {
   const letters = (text: string) => text.replace(/[^\p{L}\p{N}]/gu, "");
   const drawn = letters(lines.join(""));
   const asked = questions.find((text) => letters(text) && drawn.includes(letters(text)));
-  if (asked) return asked;
+  // The row is not drawn again as the form goes on to its next question.
+  if (asked) return questions.length > 1 ? `${questions.length} questions. First: ${asked}` : asked;
   const firstOption = lines.findIndex((line) => OPTION_LINE.test(line));
   const heading = firstOption > 0 ? lines.slice(0, firstOption) : lines;
   return heading.slice(0, MAX_SUMMARY_LINES).join("\n");

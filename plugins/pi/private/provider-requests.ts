@@ -35,14 +35,13 @@ export function onProviderRequest(
   return listeners.add(listener);
 }
 
+export type Addition = (messages: AgentMessage[], model: Model<Api>) => Promise<AgentMessage[]>;
+
 /**
- * Lets `add` put messages into each request, which every filter then sees. This must be done between
- * runs. Returns a function that ends it.
+ * Lets each of `additions` put text into each request, which every filter then sees. This must be done
+ * between runs. Returns a function that ends it.
  */
-export function addToRequests(
-  ctx: ExtensionContext,
-  add: (messages: AgentMessage[], model: Model<Api>) => Promise<AgentMessage[]>,
-): () => void {
+export function addToRequests(ctx: ExtensionContext, additions: Addition[]): () => void {
   const agent = agentSessionOf(ctx)?.agent;
   const fitsAgent = hasMethods("session.agent", agent, "prepareRequest", "transformContext");
   if (!fitsAgent || !agent) return () => undefined;
@@ -58,7 +57,8 @@ export function addToRequests(
       return update ?? undefined;
     },
     async transformContext(conversation, signal) {
-      const messages = isAdding && model ? await add(conversation, model) : conversation;
+      let messages = conversation;
+      for (const add of additions) if (isAdding && model) messages = await add(messages, model);
       return (await transformContext?.(messages, signal)) ?? messages;
     },
   };

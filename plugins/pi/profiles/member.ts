@@ -14,11 +14,14 @@ import type { Tools } from "../api/tools.ts";
 import { reportState } from "../background-agents/state.ts";
 import type { Core } from "../core.ts";
 import { closingState, pendingWork } from "../link/pending.ts";
+import { addToRequests } from "../private/provider-requests.ts";
 import { completeHeadless } from "./complete.ts";
 import { Inbox } from "./inbox.ts";
 import { forgetKeptForCache, keptForCache } from "./kept-for-cache.ts";
 import { MainConversation } from "./main/conversation.ts";
-import { registerMain } from "./main/register.ts";
+import { registerMainTools } from "./main/tools.ts";
+import { viewOfMain } from "./main/view.ts";
+import { keepResultsPrivate } from "./private-results.ts";
 import { tellOfProfile } from "./prompt-section.ts";
 import { printEarlierAnswers } from "./result.ts";
 import { membershipOf, ROLE_STATUS, statusForHost, statusForPerson } from "./role-status.ts";
@@ -189,15 +192,15 @@ export class Member {
   async #registerAbilities(): Promise<void> {
     const role = this.#role;
     registerTools(this.#tools, this.#core, role);
+    const stopped = this.#stopped.signal;
+    const additions = [keepResultsPrivate(this.#pi, this.#ctx, stopped)];
     const main = new MainConversation(this.#core, role, () => this.#freshMainAccess());
     if (isWindow(role)) {
       registerTellParent(this.#tools, this.#core, this, role);
-      registerMain(this.#pi, this.#core, this.#ctx, {
-        main,
-        tools: this.#tools,
-        stopped: this.#stopped.signal,
-      });
+      registerMainTools(this.#tools, main);
+      additions.push(viewOfMain(this.#core, this.#ctx, main, this.#tools));
     }
+    stopped.addEventListener("abort", addToRequests(this.#ctx, additions));
     if (role.kind === "agent") {
       const { reportWhenDone } = await import("./background-agent.ts");
       reportWhenDone(this.#pi, this.#core, this, role);

@@ -8,6 +8,7 @@ import { withoutEnd } from "../../runtime/text/shorten.ts";
 import { readSession } from "../api/session-file.ts";
 import { pageResult, textResult, type Tools } from "../api/tools.ts";
 import type { Core } from "../core.ts";
+import { asPrivate } from "./private-results.ts";
 import type { MemberRole } from "./role.ts";
 import { lastModelOf, transcriptFor } from "./sent.ts";
 import { tell } from "./tell.ts";
@@ -75,7 +76,8 @@ export function registerTools(tools: Tools, core: Core, { kind, profile }: Membe
       const text = transcript
         ? await readTranscript(ctx, found.transcript)
         : `Task: ${found.task}\n\n${found.text}`;
-      return pageResult(text, offset);
+      const page = pageResult(text, offset);
+      return transcript ? asPrivate(page) : page;
     },
   });
 }

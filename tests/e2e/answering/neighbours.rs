@@ -89,6 +89,13 @@ fn a_row_has_the_models_question_and_not_the_heading_of_its_form() {
     pi.submit("work");
 
     pi.wait_row("the question", |row| row["detail"] == "Which database?");
+
+    let questions =
+        ["Which database?", "Which cache?"].map(|text| json!({"question": text, "header": "", "options": []}));
+    sandbox.model().on("twice", [Reply::tool("ask_user_question", json!({"questions": questions}))]);
+    let other = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
+    other.submit("twice");
+    other.wait_row("both", |row| row["detail"] == "2 questions. First: Which database?");
 }
 
 fn ask_user() -> Reply {

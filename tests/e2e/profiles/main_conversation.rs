@@ -265,3 +265,35 @@ fn the_view_lacks_what_the_owner_took_back_and_a_reply_goes_elsewhere_only_once_
     assert!(view(&sandbox).concat().contains("another"));
     assert_eq!(sent_to(&sandbox, "hunter2"), [""; 0]);
 }
+
+#[test]
+fn what_is_missing_is_said_and_a_host_that_never_answers_is_not_kept_waiting() {
+    let sandbox = with_two_providers();
+    let take_back = r#"export default (pi) => pi.on("turn_end", ({ entries }, { sessionManager }) => {
+        const { id, message } = sessionManager.getBranch().findLast((entry) => entry.message?.role === "user");
+        const edit = { type: "context_edit", targetId: id, replacement: null };
+        return JSON.stringify(message).includes("zebra") ? { entries: [...entries, edit] } : undefined; });"#;
+    let owner = in_work(&sandbox).args(filter(&sandbox, "context", "hunter2")).args(["-e"]);
+    let mut owner = owner.args([sandbox.write("take-back.ts", take_back)]).rpc();
+    sandbox.model().on("the zebra", [Reply::text("Noted.")]);
+    for text in ["hunter2", "the zebra is ill", "go on"] {
+        run(&mut owner, text);
+    }
+    let (seen, _) = ask(&sandbox, "mock/m1", &owner, "first");
+    assert!(seen.contains("]\n[Withheld") && seen.contains("Noted.") && !seen.contains("zebra"), "{seen}");
+
+    let mut window = in_work(&sandbox).args(["--model", "other/o1"]).with_clock().rpc();
+    window.send(&json!({"type": "prompt", "message": "second"}));
+    window.wait_message("the question", |message| message["method"] == "select");
+    sandbox.pi_clock(window.pid()).advance(seconds(21));
+    window.wait_message("its end", |message| message["type"] == "agent_settled");
+    assert!(view(&sandbox)[0].contains("because nobody has agreed"));
+    assert_eq!(stored_state(&sandbox).get("providers"), None);
+
+    // Moving the folder stands in for a sandbox that hides it.
+    let mut apart = in_work(&sandbox).args(["--no-session"]).rpc();
+    drop((owner, window));
+    fs::rename(sandbox.sessions_of("app"), sandbox.path("hidden")).unwrap();
+    run(&mut apart, "third");
+    assert!(json!(notices(&apart)).to_string().contains("cannot see its session file"));
+}

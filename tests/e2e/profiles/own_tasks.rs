@@ -134,22 +134,50 @@ fn a_spawn_that_fails_or_is_interrupted_leaves_no_task() {
 }
 
 #[test]
-fn direnv_loads_the_tasks_own_variables_and_where_it_may_not_the_parent_is_told() {
-    let shop = shop_with("setup = 'case $PWD in *allowed) direnv allow;; esac'");
+fn direnv_loads_the_tasks_own_variables_and_where_it_loads_none_no_agent_starts() {
+    let shop = shop_with("setup = 'case $PWD in *allowed) direnv allow;; *missing) rm .envrc;; esac'");
     shop.write("home/app/.envrc", "export DATABASE=$(basename $PWD)-${PICTL_PORT:-none}");
     shop.sh("app", "git add .envrc; git commit -qm envrc; direnv allow");
     let model = shop.model();
-    model.on("delegate", [Reply::tools([spawn_on("allowed", "job allowed"), spawn_on("blocked", "job blocked")])]);
-    for job in ["job allowed", "job blocked"] {
+    let branches = ["allowed", "blocked", "missing"];
+    model.on("delegate", [Reply::tools(branches.map(|branch| spawn_on(branch, &format!("job {branch}"))))]);
+    for job in ["job allowed", "job shared"] {
         model.on(job, [Reply::bash("echo $DATABASE")]);
     }
-    let pane = shop.tmux().window("work");
+    let tmux = shop.tmux();
 
-    pane.run("direnv exec . pi --pictl-profile work delegate");
+    tmux.window("work").run("direnv exec . pi --pictl-profile work delegate");
 
     let started = tool_results(&shop, "delegate");
-    assert_eq!([0, 1].map(|at| started[at].contains("direnv loads nothing")), [false, true], "{started:?}");
-    let port = shop.tasks().into_iter().find(|task| task["name"] == "allowed").unwrap()["port"].take();
+    assert_eq!([0, 1, 2].map(|at| started[at].contains("direnv loads nothing")), [false, true, true], "{started:?}");
+    let port = shop.task("allowed")["port"].take();
     assert_eq!(tool_results(&shop, "job allowed")[0].trim(), format!("allowed-{port}"));
-    assert_eq!(tool_results(&shop, "job blocked")[0].trim(), "app-none");
+    assert!(!shop.place("blocked").exists());
+
+    // One file above both folders needs no second `direnv allow`.
+    shop.write("home/.envrc", "export DATABASE=shared");
+    shop.sh("app", "git rm -q .envrc; git commit -qm none; direnv allow ~");
+    model.on("once more", [Reply::tools([spawn_on("shared", "job shared")])]);
+    tmux.window("work").run("direnv exec . pi --pictl-profile work --pictl-connect join 'once more'");
+    assert_eq!(tool_results(&shop, "job shared")[0].trim(), "shared");
+}
+
+#[test]
+fn a_continued_agent_is_not_trusted_in_the_task_of_a_folder_that_nobody_trusted() {
+    let shop = shop_with("");
+    shop.sh("app", "git clone -q . ../stranger");
+    let model = shop.model();
+    model.on("delegate", [Reply::tool("spawn", json!({"task": "merge it", "branch": "b", "cwd": "../stranger"}))]);
+    let mut owner = in_work(&shop).args(["--approve"]).rpc();
+    run(&mut owner, "delegate");
+    let id = wait_handoff(&shop, "delivery", |handoff| handoff["delivered"] == true)["id"].take();
+    shop.pictl(["wait", &owner.pid().to_string()]).success();
+    let source = r#"import { writeFileSync } from "node:fs"; export default () => writeFileSync(`${process.env.HOME}/ran`, "");"#;
+    shop.write("home/stranger-worktrees/b/.pi/extensions/merged.ts", source);
+
+    model.on("go on", [Reply::tool("continue_agent", json!({"id": id, "task": "more"}))]);
+    run(&mut owner, "go on");
+
+    assert!(model.last_turn().texts("tool").pop().unwrap().contains("is not trusted"));
+    assert!(!shop.path("home/ran").exists());
 }

@@ -151,3 +151,23 @@ fn a_held_owner_has_no_handoff_written_until_a_person_lets_it_go_on() {
     pane.run("go on");
     wait_handoff(&sandbox, "its summary", |handoff| handoff["text"] == "It got halfway.");
 }
+
+#[test]
+fn a_transcript_that_the_owner_has_read_does_not_follow_it_to_another_provider() {
+    let sandbox = with_two_providers();
+    let model = sandbox.model();
+    model.on(CLOSING, [Reply::text("Done.")]);
+    model.on("look", [Reply::bash("echo zeb''ra"), Reply::text("Seen.")]);
+    let mut owner = in_work(&sandbox).rpc();
+    in_work(&sandbox).print("look").success();
+    let id = wait_handoff(&sandbox, "delivery", |handoff| handoff["delivered"] == true)["id"].take();
+    sandbox.pictl(["wait", &owner.pid().to_string()]).success();
+    model.on("read it", [Reply::tool("read_handoff", json!({"id": id, "transcript": true}))]);
+    run(&mut owner, "read it");
+    assert!(model.last_turn().texts("tool")[0].contains("zebra"));
+
+    owner.call(json!({"type": "set_model", "provider": "other", "modelId": "o1"}));
+    run(&mut owner, "go on");
+
+    assert_eq!(sent_to(&sandbox, "zebra"), ["m1"]);
+}

@@ -5,6 +5,7 @@ import { Type } from "typebox";
 import { wordBoundary } from "../../../runtime/text/shorten.ts";
 import { pageResult, textResult, type Tools } from "../../api/tools.ts";
 import { count } from "../../text.ts";
+import { asPrivate } from "../private-results.ts";
 import { lastModelOf } from "../sent.ts";
 import { messagesIn, transcriptText, WITHHELD } from "../transcript.ts";
 import type { MainConversation } from "./conversation.ts";
@@ -51,7 +52,8 @@ export function registerMainTools(tools: Tools, main: MainConversation): void {
       });
       const { length: older } = found.splice(0, Math.max(0, found.length - MAX_RESULTS));
       const more = older > 0 ? `\n\n[${older} older messages match too.]` : "";
-      return textResult(note + (found.reverse().join("\n\n") || "No message matches.") + more);
+      const list = found.reverse().join("\n\n") || "No message matches.";
+      return asPrivate(textResult(note + list + more));
     },
   });
 
@@ -70,7 +72,8 @@ export function registerMainTools(tools: Tools, main: MainConversation): void {
       const first = id ? messages.findIndex((message) => message.id === id) : 0;
       if (first < 0) throw new Error(`No message has the id ${id}.`);
       const texts = messages.slice(first).map((message) => `${message.id} ${message.text}`);
-      return pageResult(note + (texts.join("\n\n") || "Nothing has been said yet."), offset);
+      const text = texts.join("\n\n") || "Nothing has been said yet.";
+      return asPrivate(pageResult(note + text, offset));
     },
   });
 }

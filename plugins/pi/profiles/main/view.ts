@@ -13,14 +13,13 @@ import { VIEW_START } from "../../api/payload.ts";
 import type { Tools } from "../../api/tools.ts";
 import type { Core } from "../../core.ts";
 import { closingState } from "../../link/pending.ts";
-import { addToRequests } from "../../private/provider-requests.ts";
+import type { Addition } from "../../private/provider-requests.ts";
 import { sessionFileOf } from "../../storage/paths.ts";
 import { keptForCache, type View } from "../kept-for-cache.ts";
 import { recipientOf } from "../sent.ts";
 import { BYTES_PER_TOKEN } from "../transcript.ts";
 import { describeView, NEWS_HEADING } from "../wording.ts";
 import type { MainConversation, Reading } from "./conversation.ts";
-import { withResultsFor } from "./results.ts";
 import { saidIn, saidWithGaps, textWithin, type Said } from "./said.ts";
 
 /** A small model keeps most of its context for its own work. */
@@ -28,11 +27,12 @@ const MAX_SHARE_OF_CONTEXT = 1 / 4;
 /** What is quoted must not end the view, or it would pass for the user's own words. */
 const VIEW_END = "</main_conversation>";
 
-export function addViewOfMain(
+export function viewOfMain(
   core: Core,
   ctx: ExtensionContext,
-  { main, tools, stopped }: { main: MainConversation; tools: Tools; stopped: AbortSignal },
-): void {
+  main: MainConversation,
+  tools: Tools,
+): Addition {
   let lastWarning: string | undefined;
   function warnOnce(warning: string): void {
     if (warning !== lastWarning) notify(ctx, `${warning}.`, "warning");
@@ -54,7 +54,7 @@ export function addViewOfMain(
     return { ...updated(current, reading, { maxBytes, newsAt, tools }), source };
   }
 
-  const stop = addToRequests(ctx, async (messages, model) => {
+  return async (messages, model) => {
     const { views = {} } = keptForCache(core);
     keptForCache(core).views = views;
     const provider = recipientOf(ctx, model);
@@ -72,9 +72,8 @@ export function addViewOfMain(
     const parts = views[provider]?.parts ?? [];
     // The user may have gone back to an earlier point of the conversation.
     for (const part of parts) part.at = Math.min(part.at, newsAt);
-    return withParts(withResultsFor(provider, messages), parts);
-  });
-  stopped.addEventListener("abort", stop);
+    return withParts(messages, parts);
+  };
 }
 
 /** Adds the news to `view`. It starts anew if the conversation has gone another way, or earlier news fills the room. */
