@@ -30,9 +30,10 @@ fn run_a_task_from_start_to_end(sandbox: &Sandbox, screen: &Pane, out_of_diff: &
     screen.type_text("fix/it");
     screen.wait_screen("It is fixed.");
     screen.press(&["C-d"]);
-    screen.wait_screen("fresh line");
+    // The preview has the same words, in the command that wrote them.
+    screen.wait_frame(&["fresh line"], &["echo fresh line"]);
     screen.press(&[out_of_diff]);
-    screen.wait_frame(&["> fix 'it' $now"], &["+fresh line"]);
+    screen.wait_frame(&["> fix 'it' $now", "echo fresh line"], &[]);
     screen.press(&["C-e"]);
     screen.wait_screen("rename");
     screen.press(&["C-u"]);

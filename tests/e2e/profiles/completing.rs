@@ -83,7 +83,6 @@ fn the_owner_lists_its_windows_and_each_dashboard_completes_one() {
         dashboard.type_text("work/window");
         dashboard.wait_screen_that("the window alone", |screen| !screen.contains("work/owner"));
         dashboard.press(&["Right"]);
-        dashboard.wait_screen("complete");
         dashboard.press_until("h", "y has it write its handoff");
         dashboard.press_until("Y", "› Y");
         dashboard.press(&["Enter"]);

@@ -17,24 +17,24 @@ fn stepping_through_sessions_neither_takes_a_role_nor_carries_one() {
     sandbox.pictl(["tell", "work", "news"]).success();
     let pi = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
     pi.run("newest");
-    let step = |command: &str, file: Value| {
+    let step = |command: &str, file: Value, position: u8| {
         pi.submit(command);
         pi.wait_record("the step", |record| record["session_file"] == file);
-        pi.pane.wait_screen("Resumed (");
+        pi.pane.wait_screen(&format!("Resumed ({position}/3)"));
     };
     let assert_untouched = || {
         let free = wait_until("no owner", || profile(&sandbox), |profile| profile["owner"].is_null());
         assert_eq!(free["main"]["session_file"], main);
     };
 
-    step("/rn", json!(main));
+    step("/rn", json!(main), 2);
     pi.pane.wait_screen("work · a prompt opens it");
     assert_untouched();
-    step("/rn", json!(unrelated));
+    step("/rn", json!(unrelated), 3);
     assert_untouched();
     assert_eq!(profile(&sandbox)["pending"], 1);
 
-    step("/rp", json!(main));
+    step("/rp", json!(main), 2);
     pi.submit("I stay");
     pi.pane.wait_screen("echo: I stay");
     pi.pane.wait_screen("work · owner");

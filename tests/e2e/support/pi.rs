@@ -97,13 +97,17 @@ impl PiCommand {
     /// Starts Pi from the pane's shell, and awaits its editor.
     #[track_caller]
     pub fn in_pane(self, pane: &Pane) -> Pi {
+        // The footer's context gauge, in the scripted model's window. An earlier Pi leaves its own behind.
+        let gauge = "/100k";
+        if pane.screen().contains(gauge) {
+            pane.erase();
+        }
         let reports = self.reports;
         let pi = self.launch_in(pane);
         if reports {
             pi.wait_record("a session", |record| record["session_id"].is_string());
         }
-        // The footer's context gauge, in the scripted model's window.
-        pane.wait_screen("/100k");
+        pane.wait_screen(gauge);
         pi
     }
 

@@ -199,6 +199,11 @@ impl Pane {
         eventually("the shell to run the command", || fs::read_to_string(&pid_file).unwrap_or_default().trim().parse())
     }
 
+    /// Empties the screen, without a key to the program.
+    pub fn erase(&self) {
+        self.tmux.run(["send-keys", "-R", "-t", &self.id]);
+    }
+
     pub fn screen(&self) -> String {
         self.tmux.run(["capture-pane", "-p", "-t", &self.id])
     }
