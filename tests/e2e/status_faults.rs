@@ -102,6 +102,25 @@ fn retries_compaction_and_follow_ups_are_all_one_run() {
 }
 
 #[test]
+fn a_headless_pi_is_starting_until_its_run_begins() {
+    let sandbox = Sandbox::new();
+    let slow = r#"import { writeFileSync } from "node:fs";
+    export default (pi) => pi.on("before_agent_start", () => new Promise(() => {
+        writeFileSync("reached", "");
+        setInterval(() => {}, 1000);
+    }));"#;
+    let (slow, reached) = (sandbox.write("slow.ts", slow), sandbox.folder("app").join("reached"));
+    for mode in ["text", "json"] {
+        let pi = sandbox.pi().args(["--mode", mode, "-p", "work", "-e"]).args([&slow]).spawn();
+        eventually("the other extension", || fs::remove_file(&reached));
+
+        let row = sandbox.wait_row("its session", |row| row["pid"] == pi.pid() && row["session_id"].is_string());
+
+        assert_eq!(state(&row), "unknown/starting", "{mode}");
+    }
+}
+
+#[test]
 fn a_backgrounded_child_still_counts_after_its_parent_settles() {
     let sandbox = Sandbox::new();
     sandbox.model().on("delegate", [Reply::bash("(pi -p 'child work' </dev/null >/dev/null 2>&1 &)")]);

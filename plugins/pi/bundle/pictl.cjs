@@ -308,6 +308,16 @@ var init_host2 = __esm({
   }
 });
 
+// plugins/pi/api/mode.ts
+function isHeadless({ mode }) {
+  return mode === "print" || mode === "json";
+}
+var init_mode = __esm({
+  "plugins/pi/api/mode.ts"() {
+    "use strict";
+  }
+});
+
 // plugins/runtime/events/listeners.ts
 var Listeners;
 var init_listeners = __esm({
@@ -5915,9 +5925,6 @@ async function startNextWindow(role, ctx) {
 function conversationOf(ctx) {
   return { session_file: sessionFileOf(ctx), cwd: ctx.cwd };
 }
-function isHeadless({ mode }) {
-  return mode === "print" || mode === "json";
-}
 var PROFILE_ENTRY;
 var init_role = __esm({
   "plugins/pi/profiles/role.ts"() {
@@ -6388,8 +6395,8 @@ var MAX_REPORTED_IDS, RETRY_INTERVAL_MS4, GIVE_UP_WAKING_MS, Inbox;
 var init_inbox = __esm({
   "plugins/pi/profiles/inbox.ts"() {
     "use strict";
+    init_mode();
     init_drawing();
-    init_role();
     MAX_REPORTED_IDS = 2e3;
     RETRY_INTERVAL_MS4 = 200;
     GIVE_UP_WAKING_MS = 5e3;
@@ -7997,6 +8004,7 @@ var init_member = __esm({
     init_error_log();
     init_errors();
     init_shorten();
+    init_mode();
     init_notify();
     init_state();
     init_pending();
@@ -8401,6 +8409,7 @@ var init_opening = __esm({
     "use strict";
     init_policies();
     init_errors();
+    init_mode();
     init_ids();
     init_list();
     init_api_key();
@@ -8926,6 +8935,7 @@ var init_profiles = __esm({
     init_error_log();
     init_errors();
     init_command_line();
+    init_mode();
     init_notify();
     init_claims();
     init_picks();
@@ -9676,6 +9686,7 @@ function nothingToCompare({ cwd, changes_unknown }) {
 }
 
 // plugins/pi/changes/register.ts
+init_mode();
 var READING_TOOLS = ["read", "grep", "find", "ls"];
 var NOT_COUNTED = {
   checkout: void 0,
@@ -9698,8 +9709,7 @@ function registerChanges(pi, core) {
     reporter.update({ checkout, in_worktree, changes, changes_unknown, ...fromTable });
   }
   function isCounted() {
-    const { repo, mode } = reporter.record;
-    return Boolean(repo) && mode !== "print" && mode !== "json";
+    return Boolean(reporter.record.repo) && !isHeadless(reporter.record);
   }
   function recount() {
     if (isCounted()) counter.afterMove();
@@ -11650,18 +11660,20 @@ function tidyForks({ daemon }, ctx) {
 
 // plugins/pi/status/register.ts
 init_error_log();
+init_mode();
 init_paths();
 
 // plugins/pi/status/checkout.ts
 init_error_log();
+init_mode();
 init_git();
 var MISSES_OF_A_HUNG_FOLDER = 2;
 function followCheckout(pi, reporter, describe = describeCheckout) {
   let isLooking = false;
   let misses = 0;
   async function look() {
-    const { cwd, mode } = reporter.record;
-    if (isLooking || mode === "print" || mode === "json") return;
+    const { cwd } = reporter.record;
+    if (isLooking || isHeadless(reporter.record)) return;
     isLooking = true;
     const checkout = await describe(cwd).catch(swallow("branch"));
     isLooking = false;
@@ -11756,7 +11768,9 @@ function registerStatus(pi, reporter, wasInterrupted) {
   pi.on("session_start", async (event, ctx) => {
     const { cwd } = ctx;
     const checkout = await describeCheckout(cwd).catch(swallow("branch")) ?? plainFolder(cwd);
-    reporter.apply(event, { ...describeSession(ctx), ...checkout });
+    const details = { ...describeSession(ctx), ...checkout };
+    if (isHeadless(ctx)) reporter.update(details);
+    else reporter.apply(event, details);
     let lastEntry;
     reporter.onHeartbeat(() => {
       if (ctx.sessionManager.getLeafId() === lastEntry) return;

@@ -5,6 +5,7 @@ import {
   nothingToCompare,
   type Counted,
 } from "../../runtime/status/change-counter.ts";
+import { isHeadless } from "../api/mode.ts";
 import type { Core } from "../core.ts";
 
 const READING_TOOLS = ["read", "grep", "find", "ls"];
@@ -34,9 +35,8 @@ export function registerChanges(pi: ExtensionAPI, core: Core): void {
   }
 
   function isCounted(): boolean {
-    const { repo, mode } = reporter.record;
     // Nobody sees the row of a `-p` run for long, and git would hold up its exit.
-    return Boolean(repo) && mode !== "print" && mode !== "json";
+    return Boolean(reporter.record.repo) && !isHeadless(reporter.record);
   }
 
   function recount(): void {

@@ -11,8 +11,8 @@ import type {
   TurnEndEventResult,
 } from "@earendil-works/pi-coding-agent";
 import type { Mail } from "../../runtime/protocol.d.ts";
+import { isHeadless } from "../api/mode.ts";
 import { MAIL_ENTRY } from "./drawing.ts";
-import { isHeadless } from "./role.ts";
 
 /** Twice what the daemon may have pending. */
 const MAX_REPORTED_IDS = 2000;

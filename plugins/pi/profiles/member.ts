@@ -9,6 +9,7 @@ import { inBackground, swallow } from "../../runtime/error-log.ts";
 import { isKind, isRpcError, messageOf } from "../../runtime/errors.ts";
 import type { ListedHandoff, Mail, MainAccess } from "../../runtime/protocol.d.ts";
 import { withoutMiddle } from "../../runtime/text/shorten.ts";
+import { isHeadless } from "../api/mode.ts";
 import { notify } from "../api/notify.ts";
 import type { Tools } from "../api/tools.ts";
 import { reportState } from "../background-agents/state.ts";
@@ -27,7 +28,6 @@ import { printEarlierAnswers } from "./result.ts";
 import { membershipOf, ROLE_STATUS, statusForHost, statusForPerson } from "./role-status.ts";
 import {
   conversationOf,
-  isHeadless,
   isWindow,
   PROFILE_ENTRY,
   startNextWindow,

@@ -4,6 +4,7 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { WAIT_FOR_DAEMON } from "../../runtime/daemon/policies.ts";
 import { isRpcError, RpcError } from "../../runtime/errors.ts";
 import type { OpenedProfile, OpenProfile, Window } from "../../runtime/protocol.d.ts";
+import { isHeadless } from "../api/mode.ts";
 import { takeAgentIds } from "../background-agents/ids.ts";
 import { openMembers } from "../background-agents/list.ts";
 import type { Core } from "../core.ts";
@@ -12,14 +13,7 @@ import { claim } from "../sessions/claims.ts";
 import { sessionFileOf } from "../storage/paths.ts";
 import { exists, realPath } from "../user-files/index.ts";
 import { NO_PROFILE, pickProfile } from "./picker.ts";
-import {
-  conversationOf,
-  isHeadless,
-  newWindow,
-  ownProfileOf,
-  storedRoleIn,
-  type Role,
-} from "./role.ts";
+import { conversationOf, newWindow, ownProfileOf, storedRoleIn, type Role } from "./role.ts";
 
 const CONNECT_CHOICES = ["auto", "join", "off"];
 const JOIN = "Join it as a window";

@@ -11,6 +11,7 @@ import { WAIT_FOR_DAEMON } from "../../runtime/daemon/policies.ts";
 import { inBackground } from "../../runtime/error-log.ts";
 import { isKind, isRpcError, messageOf, type ErrorKind } from "../../runtime/errors.ts";
 import { isContinuing } from "../api/command-line.ts";
+import { isHeadless } from "../api/mode.ts";
 import { notify, notifyBelowConversation } from "../api/notify.ts";
 import type { Core } from "../core.ts";
 import type { Names } from "../load/names.ts";
@@ -27,7 +28,6 @@ import { NO_PROFILE, pickProfile } from "./picker.ts";
 import type { CommandName } from "./register.ts";
 import { ROLE_STATUS, statusInPassing } from "./role-status.ts";
 import {
-  isHeadless,
   isMember,
   isWindow,
   ownProfileOf,

@@ -106,7 +106,3 @@ export async function startNextWindow(role: WindowRole, ctx: ExtensionContext): 
 export function conversationOf(ctx: ExtensionContext): { session_file?: string; cwd: string } {
   return { session_file: sessionFileOf(ctx), cwd: ctx.cwd };
 }
-
-export function isHeadless({ mode }: ExtensionContext): boolean {
-  return mode === "print" || mode === "json";
-}

@@ -2,6 +2,7 @@
 
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { inBackground, swallow } from "../../runtime/error-log.ts";
+import { isHeadless } from "../api/mode.ts";
 import { describeCheckout } from "./git.ts";
 import type { PiReporter } from "./reporter.ts";
 
@@ -18,9 +19,9 @@ export function followCheckout(
   let misses = 0;
 
   async function look(): Promise<void> {
-    const { cwd, mode } = reporter.record;
+    const { cwd } = reporter.record;
     // A `-p` run ends only once nothing is left to wait for.
-    if (isLooking || mode === "print" || mode === "json") return;
+    if (isLooking || isHeadless(reporter.record)) return;
     isLooking = true;
     const checkout = await describe(cwd).catch(swallow("branch"));
     isLooking = false;

@@ -1,6 +1,7 @@
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { swallow } from "../../runtime/error-log.ts";
 import type { Details } from "../../runtime/status/reporter.ts";
+import { isHeadless } from "../api/mode.ts";
 import { sessionFileOf } from "../storage/paths.ts";
 import { followCheckout } from "./checkout.ts";
 import { describeCheckout, plainFolder } from "./git.ts";
@@ -31,7 +32,10 @@ export function registerStatus(
   pi.on("session_start", async (event, ctx) => {
     const { cwd } = ctx;
     const checkout = (await describeCheckout(cwd).catch(swallow("branch"))) ?? plainFolder(cwd);
-    reporter.apply(event, { ...describeSession(ctx), ...checkout });
+    const details = { ...describeSession(ctx), ...checkout };
+    // A headless Pi never waits for a prompt, so it is starting until its run begins.
+    if (isHeadless(ctx)) reporter.update(details);
+    else reporter.apply(event, details);
     let lastEntry: string | null | undefined;
     // Side calls and cache warming add to the cost with no event.
     reporter.onHeartbeat(() => {
