@@ -45,21 +45,27 @@ export interface AgentSettings {
   place?: Workplace;
 }
 
+/** Where an agent works, or where its task is made from. */
+interface Origin {
+  folder: string;
+  /** It is the parent's own folder. */
+  isOwn: boolean;
+}
+
 export async function launchFor(
   core: Core,
   ctx: ExtensionContext,
   { profile, window }: Parent,
+  origin: Origin,
   settings: AgentSettings,
 ): Promise<AgentStart> {
   const { place } = settings;
-  const from = await folderFor(ctx, settings);
-  const cwd = place?.folder ?? from;
+  const cwd = place?.folder ?? origin.folder;
   const model = modelFor(ctx, settings);
   const thinking = settings.thinking ?? ctx.thinkingLevel;
   // The parent's trust holds for its own folder only, and for a task that was made from that.
-  const isOwnFolder = from === (await realPath(ctx.cwd));
-  const isTrusted = isOwnFolder && ctx.isProjectTrusted();
-  const extensions = place && isOwnFolder ? sameExtensions(ctx) : undefined;
+  const isTrusted = origin.isOwn && ctx.isProjectTrusted();
+  const extensions = place && origin.isOwn ? sameExtensions(ctx) : undefined;
   const notInherited = extensions ? [...NOT_INHERITED, "--extension", "-e"] : NOT_INHERITED;
   const options = [
     ...argumentsWithout(await reusableOptions(), notInherited),
@@ -75,7 +81,7 @@ export async function launchFor(
   const work = place && {
     id: place.id,
     name: place.name,
-    made_from: from,
+    made_from: origin.folder,
     state: "unknown" as const,
   };
   return { cwd, options, parent: window?.id, apiKey, work, variables: place?.variables };
@@ -93,23 +99,23 @@ function sameExtensions(ctx: ExtensionContext): string[] {
   return ["--no-extensions", ...paths.flatMap((path) => ["--extension", path])];
 }
 
-/** Only a Pi in a project knows which extensions that has, and whether it is trusted. */
-export async function checkMayBranch(ctx: ExtensionContext, from: string): Promise<void> {
-  const own = [".pi/settings.json", ".pi/extensions"].map((name) => join(from, name));
-  if (from === (await realPath(ctx.cwd)) || !(await firstThatExists(own))) return;
-  throw new Error(
-    `${from} has Pi settings or extensions of its own, so only a window in that folder can give an agent a branch of it.`,
-  );
-}
-
-/** Where the agent works, or where its task is made from. */
-export async function folderFor(
+/** Rejects a folder that is missing, or one that this Pi may not make a task from. */
+export async function originOf(
   ctx: ExtensionContext,
   { cwd = "." }: AgentSettings,
-): Promise<string> {
+  { hasTask }: { hasTask: boolean },
+): Promise<Origin> {
   const folder = await realPath(resolve(ctx.cwd, cwd));
   if (!(await isFolder(folder))) throw new Error(`There is no folder ${folder}.`);
-  return folder;
+  const isOwn = folder === (await realPath(ctx.cwd));
+  // Only a Pi in a project knows which extensions that has, and whether it is trusted.
+  const settings = [".pi/settings.json", ".pi/extensions"].map((name) => join(folder, name));
+  if (hasTask && !isOwn && (await firstThatExists(settings))) {
+    throw new Error(
+      `${folder} has Pi settings or extensions of its own, so only a window in that folder can give an agent a branch of it.`,
+    );
+  }
+  return { folder, isOwn };
 }
 
 export function modelFor(ctx: ExtensionContext, settings: AgentSettings): Model<Api> | undefined {

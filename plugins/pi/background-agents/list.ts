@@ -40,7 +40,12 @@ export async function openMembers(core: Core, profile: string): Promise<ListedAg
   });
 }
 
-export async function finishedAgents(daemon: Daemon, profile: string): Promise<ListedAgent[]> {
+/** The open members, and then the latest agents that have finished. */
+export async function openAndFinished(core: Core, profile: string): Promise<ListedAgent[]> {
+  return [...(await openMembers(core, profile)), ...(await finishedAgents(core.daemon, profile))];
+}
+
+async function finishedAgents(daemon: Daemon, profile: string): Promise<ListedAgent[]> {
   const handoffs = await daemon.request("profiles.handoffs", { profile, limit: MAX_HANDOFFS_READ });
   const ofAgents = handoffs.filter(({ agent }) => agent).slice(0, MAX_FINISHED_AGENTS);
   return ofAgents.map(({ id, outcome, task, work }) =>

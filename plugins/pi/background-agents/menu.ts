@@ -4,7 +4,7 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 import { notify } from "../api/notify.ts";
 import type { Core } from "../core.ts";
 import { jumpTo } from "../multiplexer/index.ts";
-import { finishedAgents, openMembers, type ListedAgent } from "./list.ts";
+import { openAndFinished, type ListedAgent } from "./list.ts";
 import { showAgentOverlay } from "./overlay.ts";
 import { runningAgents } from "./pool.ts";
 
@@ -17,8 +17,7 @@ export async function showAgentsMenu(
   ctx: ExtensionContext,
   profile: string,
 ): Promise<void> {
-  const open = await openMembers(core, profile);
-  const all = [...open, ...(await finishedAgents(core.daemon, profile))];
+  const all = await openAndFinished(core, profile);
   if (all.length === 0) {
     notify(
       ctx,

@@ -8,15 +8,14 @@ import { textResult, type Tools } from "../api/tools.ts";
 import type { Core } from "../core.ts";
 import { findAgent } from "./ids.ts";
 import {
-  checkMayBranch,
-  folderFor,
   launchFor,
   modelFor,
+  originOf,
   settingsToContinue,
   type AgentSettings,
   type Parent,
 } from "./launch.ts";
-import { findHandoff, finishedAgents, openMembers, type ListedAgent } from "./list.ts";
+import { findHandoff, openAndFinished, type ListedAgent } from "./list.ts";
 import { runningAgents, withinAgentLimit } from "./pool.ts";
 import { withNewTask, type Workplace } from "./work.ts";
 
@@ -69,17 +68,19 @@ export function registerAgentTools(
     execute: (_call, { task, branch, cwd, model, thinking }, signal, _onUpdate, ctx) =>
       withinAgentLimit(core, async (start) => {
         const settings = { cwd, model, thinking };
-        const from = await folderFor(ctx, settings);
-        if (branch) await checkMayBranch(ctx, from);
+        const origin = await originOf(ctx, settings, { hasTask: Boolean(branch) });
         const remarks = await askForMain(ctx, settings);
         const startIn = async (place?: Workplace) => {
           signal?.throwIfAborted();
-          const id = await start(await launchFor(core, ctx, parent, { ...settings, place }), task);
+          const launch = await launchFor(core, ctx, parent, origin, { ...settings, place });
+          const id = await start(launch, task);
           const where = place ? ` on the task ${place.name}, in ${place.folder}` : "";
           const started = `Started the background agent ${id}${where}.`;
           return textResult([started, ...(place?.notes ?? []), ...remarks].join("\n"));
         };
-        return branch ? withNewTask(core, { cwd: from, branch, signal }, startIn) : startIn();
+        return branch
+          ? withNewTask(core, { cwd: origin.folder, branch, signal }, startIn)
+          : startIn();
       }),
   });
 
@@ -90,8 +91,7 @@ export function registerAgentTools(
       "Lists the profile's open windows and background agents with their state, and its latest finished agents.",
     parameters: Type.Object({}),
     async execute() {
-      const open = await openMembers(core, profile);
-      const all = [...open, ...(await finishedAgents(daemon, profile))];
+      const all = await openAndFinished(core, profile);
       return textResult(
         all.map((one) => lineFor(core, one)).join("\n") ||
           "There are no windows or background agents.",
@@ -134,9 +134,9 @@ export function registerAgentTools(
         const before = await settingsToContinue(core, handoff);
         const changes = { model: model ?? before.model, thinking: thinking ?? before.thinking };
         const settings = { ...before, ...changes };
-        if (settings.place) await checkMayBranch(ctx, await folderFor(ctx, settings));
+        const origin = await originOf(ctx, settings, { hasTask: Boolean(settings.place) });
         const remarks = await askForMain(ctx, settings);
-        const next = await start(await launchFor(core, ctx, parent, settings), task);
+        const next = await start(await launchFor(core, ctx, parent, origin, settings), task);
         return textResult(
           [`Continued ${id} as the background agent ${next}.`, ...remarks].join("\n"),
         );

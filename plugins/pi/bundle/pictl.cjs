@@ -7581,15 +7581,13 @@ var init_quit_warning = __esm({
 });
 
 // plugins/pi/background-agents/launch.ts
-async function launchFor(core, ctx, { profile, window }, settings) {
+async function launchFor(core, ctx, { profile, window }, origin, settings) {
   const { place } = settings;
-  const from = await folderFor(ctx, settings);
-  const cwd = place?.folder ?? from;
+  const cwd = place?.folder ?? origin.folder;
   const model = modelFor(ctx, settings);
   const thinking = settings.thinking ?? ctx.thinkingLevel;
-  const isOwnFolder = from === await realPath(ctx.cwd);
-  const isTrusted = isOwnFolder && ctx.isProjectTrusted();
-  const extensions = place && isOwnFolder ? sameExtensions(ctx) : void 0;
+  const isTrusted = origin.isOwn && ctx.isProjectTrusted();
+  const extensions = place && origin.isOwn ? sameExtensions(ctx) : void 0;
   const notInherited = extensions ? [...NOT_INHERITED, "--extension", "-e"] : NOT_INHERITED;
   const options = [
     ...argumentsWithout(await reusableOptions(), notInherited),
@@ -7605,7 +7603,7 @@ async function launchFor(core, ctx, { profile, window }, settings) {
   const work = place && {
     id: place.id,
     name: place.name,
-    made_from: from,
+    made_from: origin.folder,
     state: "unknown"
   };
   return { cwd, options, parent: window?.id, apiKey, work, variables: place?.variables };
@@ -7618,17 +7616,17 @@ function sameExtensions(ctx) {
   const paths = loaded.map(({ resolvedPath }) => resolvedPath).filter((path) => !path.startsWith("<"));
   return ["--no-extensions", ...paths.flatMap((path) => ["--extension", path])];
 }
-async function checkMayBranch(ctx, from) {
-  const own = [".pi/settings.json", ".pi/extensions"].map((name) => (0, import_node_path15.join)(from, name));
-  if (from === await realPath(ctx.cwd) || !await firstThatExists(own)) return;
-  throw new Error(
-    `${from} has Pi settings or extensions of its own, so only a window in that folder can give an agent a branch of it.`
-  );
-}
-async function folderFor(ctx, { cwd = "." }) {
+async function originOf(ctx, { cwd = "." }, { hasTask }) {
   const folder = await realPath((0, import_node_path15.resolve)(ctx.cwd, cwd));
   if (!await isFolder(folder)) throw new Error(`There is no folder ${folder}.`);
-  return folder;
+  const isOwn = folder === await realPath(ctx.cwd);
+  const settings = [".pi/settings.json", ".pi/extensions"].map((name) => (0, import_node_path15.join)(folder, name));
+  if (hasTask && !isOwn && await firstThatExists(settings)) {
+    throw new Error(
+      `${folder} has Pi settings or extensions of its own, so only a window in that folder can give an agent a branch of it.`
+    );
+  }
+  return { folder, isOwn };
 }
 function modelFor(ctx, settings) {
   const model = settings.model ? modelNamed(ctx, settings.model) : ctx.model;
@@ -7713,6 +7711,9 @@ async function openMembers(core, profile) {
     return { ...listed(id, facts, task ?? "no message yet"), row, isWindow: !agent };
   });
 }
+async function openAndFinished(core, profile) {
+  return [...await openMembers(core, profile), ...await finishedAgents(core.daemon, profile)];
+}
 async function finishedAgents(daemon, profile) {
   const handoffs = await daemon.request("profiles.handoffs", { profile, limit: MAX_HANDOFFS_READ });
   const ofAgents = handoffs.filter(({ agent }) => agent).slice(0, MAX_FINISHED_AGENTS);
@@ -7778,17 +7779,17 @@ function registerAgentTools(tools, core, parent, main) {
     }),
     execute: (_call, { task, branch, cwd, model, thinking }, signal, _onUpdate, ctx) => withinAgentLimit(core, async (start) => {
       const settings = { cwd, model, thinking };
-      const from = await folderFor(ctx, settings);
-      if (branch) await checkMayBranch(ctx, from);
+      const origin = await originOf(ctx, settings, { hasTask: Boolean(branch) });
       const remarks = await askForMain(ctx, settings);
       const startIn = async (place) => {
         signal?.throwIfAborted();
-        const id = await start(await launchFor(core, ctx, parent, { ...settings, place }), task);
+        const launch = await launchFor(core, ctx, parent, origin, { ...settings, place });
+        const id = await start(launch, task);
         const where = place ? ` on the task ${place.name}, in ${place.folder}` : "";
         const started = `Started the background agent ${id}${where}.`;
         return textResult([started, ...place?.notes ?? [], ...remarks].join("\n"));
       };
-      return branch ? withNewTask(core, { cwd: from, branch, signal }, startIn) : startIn();
+      return branch ? withNewTask(core, { cwd: origin.folder, branch, signal }, startIn) : startIn();
     })
   });
   tools.add({
@@ -7797,8 +7798,7 @@ function registerAgentTools(tools, core, parent, main) {
     description: "Lists the profile's open windows and background agents with their state, and its latest finished agents.",
     parameters: import_typebox4.Type.Object({}),
     async execute() {
-      const open2 = await openMembers(core, profile);
-      const all = [...open2, ...await finishedAgents(daemon, profile)];
+      const all = await openAndFinished(core, profile);
       return textResult(
         all.map((one) => lineFor(core, one)).join("\n") || "There are no windows or background agents."
       );
@@ -7835,9 +7835,9 @@ function registerAgentTools(tools, core, parent, main) {
       const before = await settingsToContinue(core, handoff);
       const changes = { model: model ?? before.model, thinking: thinking ?? before.thinking };
       const settings = { ...before, ...changes };
-      if (settings.place) await checkMayBranch(ctx, await folderFor(ctx, settings));
+      const origin = await originOf(ctx, settings, { hasTask: Boolean(settings.place) });
       const remarks = await askForMain(ctx, settings);
-      const next = await start(await launchFor(core, ctx, parent, settings), task);
+      const next = await start(await launchFor(core, ctx, parent, origin, settings), task);
       return textResult(
         [`Continued ${id} as the background agent ${next}.`, ...remarks].join("\n")
       );
@@ -8820,8 +8820,7 @@ __export(menu_exports, {
   showAgentsMenu: () => showAgentsMenu
 });
 async function showAgentsMenu(pi, core, ctx, profile) {
-  const open2 = await openMembers(core, profile);
-  const all = [...open2, ...await finishedAgents(core.daemon, profile)];
+  const all = await openAndFinished(core, profile);
   if (all.length === 0) {
     notify(
       ctx,
