@@ -22,7 +22,7 @@ use ratatui::crossterm::execute;
 use ratatui::crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGURG, SIGWINCH};
 
-/// Tells the thread that reads signals that the terminal is back. It may be late, and so has to read a Ctrl+C first.
+/// Tells the thread that reads signals that the terminal is back. A flag could reach it ahead of an earlier Ctrl+C.
 const TERMINAL_IS_BACK: i32 = SIGURG;
 
 /// The terminal is in raw mode until this is dropped.

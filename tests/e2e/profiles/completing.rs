@@ -83,6 +83,7 @@ fn the_owner_lists_its_windows_and_each_dashboard_completes_one() {
         dashboard.type_text("work/window");
         dashboard.wait_screen_that("the window alone", |screen| !screen.contains("work/owner"));
         dashboard.press(&["Right"]);
+        dashboard.wait_screen("complete it, with a handoff");
         dashboard.press_until("h", "y has it write its handoff");
         dashboard.press_until("Y", "› Y");
         dashboard.press(&["Enter"]);
