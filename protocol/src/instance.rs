@@ -221,6 +221,11 @@ impl Instance {
         Self { id, pid, ..Self::default() }
     }
 
+    /// A child's result or death goes to its parent, and that of `pi -p` to whatever ran it.
+    pub fn is_for_a_person(&self) -> bool {
+        self.parent.is_none() && !self.mode.is_some_and(Mode::ends_by_itself)
+    }
+
     /// Whether the agent waits for an answer itself, and not only a child of it.
     pub fn is_asking(&self) -> bool {
         // The trust question has another reason, and shows only in the attention.

@@ -181,6 +181,13 @@ pub enum Mode {
     Other,
 }
 
+impl Mode {
+    /// Whether the agent exits once it has answered, as `pi -p` does.
+    pub fn ends_by_itself(self) -> bool {
+        matches!(self, Self::Print | Self::Json)
+    }
+}
+
 /// An agent that another extension runs inside a Pi's process. It has no row of its own.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct EmbeddedAgent {

@@ -2,7 +2,7 @@
 
 use pictl_protocol::history::{HistoryEntry, HistoryEvent, HistoryLine, VERSION};
 use pictl_protocol::instance::Instance;
-use pictl_protocol::record::{Mode, Record};
+use pictl_protocol::record::Record;
 use pictl_protocol::status::{Outcome, Reason, Status};
 use pictl_protocol::text::shortened;
 use pictl_protocol::time::Timestamp;
@@ -43,9 +43,8 @@ pub fn end(record: &Record, row: &Instance, gone_at: Timestamp, is_closed: bool)
     let mid_run = record.exit.map_or(is_busy, |exit| exit.mid_run);
     // Any other writer may leave its record behind at an ordinary exit.
     let tells_of_exits = record.exit.is_some() || record.extension_version.is_some();
-    let ends_by_itself = matches!(record.mode, Mode::Print | Mode::Json);
     let has_begun = record.reason != Some(Reason::Starting) || record.session_id.is_some();
-    if !mid_run && (ends_by_itself || !tells_of_exits || !has_begun) {
+    if !mid_run && (record.mode.ends_by_itself() || !tells_of_exits || !has_begun) {
         return None;
     }
     let is_on_purpose = is_closed || record.exit.is_some_and(|exit| exit.on_purpose);

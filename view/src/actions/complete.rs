@@ -25,7 +25,7 @@ pub const COMPLETE: Action = Action {
 pub fn window_to_complete(row: &Instance) -> Result<(&str, &ProfileWindowId), &'static str> {
     let Some(Membership { name, role, window, .. }) = &row.profile else { return Err("that agent is in no profile") };
     let window = window.as_ref().ok_or("that is the profile's main conversation, not a window")?;
-    if *role == Role::Agent || matches!(row.mode, Some(Mode::Print | Mode::Json)) {
+    if *role == Role::Agent || row.mode.is_some_and(Mode::ends_by_itself) {
         return Err("that Pi leaves its handoff by itself, once it has answered");
     }
     Ok((name, window))

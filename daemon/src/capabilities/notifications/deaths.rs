@@ -11,7 +11,6 @@ use pictl_protocol::history::{HistoryEntry, HistoryEvent};
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::history::ListHistory;
-use pictl_protocol::record::Mode;
 use tokio::task::spawn_local;
 
 use crate::services::Services;
@@ -21,8 +20,8 @@ const NEWS_FOR: Duration = Duration::from_secs(120);
 
 /// Calls `on_death` with the last row of each.
 pub fn start(services: &Rc<Services>, on_death: impl Fn(Arc<Instance>) + Clone + 'static) {
-    let changes = services.live_list.subscribe(is_for_a_person);
-    let rows = services.live_list.rows(is_for_a_person);
+    let changes = services.live_list.subscribe(Instance::is_for_a_person);
+    let rows = services.live_list.rows(Instance::is_for_a_person);
     let mut rows: HashMap<_, _> = rows.into_iter().map(|row| (row.id.clone(), row)).collect();
     let services = services.clone();
     spawn_local(async move {
@@ -39,11 +38,6 @@ pub fn start(services: &Rc<Services>, on_death: impl Fn(Arc<Instance>) + Clone +
             }
         }
     });
-}
-
-/// Whatever started a child or a `pi -p` hears of its death.
-fn is_for_a_person(row: &Instance) -> bool {
-    row.parent.is_none() && !matches!(row.mode, Some(Mode::Print | Mode::Json))
 }
 
 /// The rows are all of one machine. One that cannot answer is among the problems already.

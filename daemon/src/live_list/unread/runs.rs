@@ -1,16 +1,12 @@
 //! Which runs a person should read. Pure.
 
 use pictl_protocol::instance::Instance;
-use pictl_protocol::record::Mode;
 use pictl_protocol::status::{LastRun, Outcome, Reason, Status};
 use pictl_protocol::time::Timestamp;
 
-/// Whether a person should read the result of `run`, which has just ended.
-///
-/// A child's result goes to its parent, and that of `pi -p` to whatever ran it. Whoever interrupted a run knows of it.
+/// Whether a person should read the result of `run`, which has just ended. Whoever interrupted a run knows of it.
 pub fn is_to_be_read(row: &Instance, run: LastRun) -> bool {
-    let is_for_a_person = row.parent.is_none() && !matches!(row.mode, Some(Mode::Print | Mode::Json));
-    is_for_a_person && run.outcome != Outcome::Aborted && !prompted_after(row, run.ended_at)
+    row.is_for_a_person() && run.outcome != Outcome::Aborted && !prompted_after(row, run.ended_at)
 }
 
 /// Whether a run is under way that began at or after `moment`.
