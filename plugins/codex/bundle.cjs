@@ -6362,7 +6362,8 @@ function controlsOf(server, threads, terminal) {
       try {
         do {
           const { data, nextCursor } = await turnsBefore(cursor, TURNS_IN_A_PAGE, "full");
-          messages.unshift(...data.toReversed().flatMap(messagesOf));
+          const turns = data.toReversed().map((turn) => threads.withTrueStatus(turn));
+          messages.unshift(...turns.flatMap(messagesOf));
           cursor = nextCursor;
         } while (cursor !== null && messages.length < count);
       } catch (error) {
@@ -6647,6 +6648,9 @@ var Threads = class {
     const shown = params.threadId === this.#shown?.thread.id ? this.#shown : void 0;
     if (shown && method === "thread/name/updated") shown.thread.name = params.threadName ?? null;
     if (shown && method === "thread/tokenUsage/updated") shown.usage = params.tokenUsage;
+    if (shown && (method === "turn/started" || method === "turn/completed")) {
+      shown.lastTurn = params.turn;
+    }
     if (shown && method === "thread/settings/updated") {
       const hasMoved = shown.settings.modelProvider !== params.threadSettings.modelProvider;
       shown.settings = params.threadSettings;
@@ -6657,6 +6661,12 @@ var Threads = class {
     if (method === "turn/completed") {
       inBackground("background", this.findCommands(params.threadId));
     }
+  }
+  /** Codex lists a turn as interrupted until it has saved its end. Its events have the true status. */
+  withTrueStatus(listed) {
+    const heard = this.#shown?.lastTurn;
+    if (listed.status !== "interrupted" || heard?.id !== listed.id) return listed;
+    return { ...listed, status: heard.status, error: heard.error };
   }
   look() {
     const shown = this.#shown;

@@ -72,7 +72,8 @@ export function controlsOf(server: Server, threads: Threads, terminal: OfTermina
       try {
         do {
           const { data, nextCursor } = await turnsBefore(cursor, TURNS_IN_A_PAGE, "full");
-          messages.unshift(...data.toReversed().flatMap(messagesOf));
+          const turns = data.toReversed().map((turn) => threads.withTrueStatus(turn));
+          messages.unshift(...turns.flatMap(messagesOf));
           cursor = nextCursor;
         } while (cursor !== null && messages.length < count);
       } catch (error) {

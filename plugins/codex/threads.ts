@@ -15,6 +15,8 @@ interface Conversation {
   thread: Thread;
   settings: Settings;
   usage?: TokenUsage;
+  /** As its last event had it. */
+  lastTurn?: Turn;
   /** Fingerprints of where its requests go, and as whom. */
   route?: { address: string; account: string };
 }
@@ -56,6 +58,9 @@ export class Threads {
     const shown = params.threadId === this.#shown?.thread.id ? this.#shown : undefined;
     if (shown && method === "thread/name/updated") shown.thread.name = params.threadName ?? null;
     if (shown && method === "thread/tokenUsage/updated") shown.usage = params.tokenUsage;
+    if (shown && (method === "turn/started" || method === "turn/completed")) {
+      shown.lastTurn = params.turn;
+    }
     if (shown && method === "thread/settings/updated") {
       const hasMoved = shown.settings.modelProvider !== params.threadSettings.modelProvider;
       shown.settings = params.threadSettings;
@@ -66,6 +71,13 @@ export class Threads {
     if (method === "turn/completed") {
       inBackground("background", this.findCommands(params.threadId));
     }
+  }
+
+  /** Codex lists a turn as interrupted until it has saved its end. Its events have the true status. */
+  withTrueStatus(listed: Turn): Turn {
+    const heard = this.#shown?.lastTurn;
+    if (listed.status !== "interrupted" || heard?.id !== listed.id) return listed;
+    return { ...listed, status: heard.status, error: heard.error };
   }
 
   look(): AgentState {
