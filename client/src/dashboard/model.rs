@@ -194,15 +194,16 @@ impl Model {
     }
 
     fn apply_live(&mut self, message: live::Message) {
-        if !matches!(message, live::Message::Snapshot(_) | live::Message::Changed(_)) {
-            return self.live.apply(message);
-        }
-        let before = self.live.live_list.sorted();
+        let outdates_tasks = match &message {
+            live::Message::Snapshot(_) => true,
+            live::Message::Changed(change) => pictl_view::tasks::list::is_outdated(&self.live.live_list, change),
+            _ => return self.live.apply(message),
+        };
         self.live.apply(message);
         let has_failure = self.live.live_list.problems.iter().any(|problem| problem.message == UNSEEN_FAILURE);
         self.wants_left_behind = has_failure && self.live.is_attended();
         self.history.outdate();
-        if pictl_view::tasks::list::is_outdated(&before, &self.live.live_list.sorted()) {
+        if outdates_tasks {
             self.tasks.outdate();
         }
     }

@@ -1,5 +1,6 @@
 //! Lays the rows out in columns that fit.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use pictl_protocol::ids::InstanceId;
@@ -20,6 +21,9 @@ const MIN_ONE_LINE_WIDTH: usize = 56;
 const COMFORTABLE_WIDTH: usize = 48;
 /// Enough for `uncommitted`.
 const MIN_WORK_WIDTH: usize = 11;
+
+/// On a screen, the columns fit this many rows at a time. So a long list is quick, and they keep still as it scrolls.
+const ROWS_LAID_OUT_TOGETHER: usize = 100;
 
 const TASK_COLUMN: usize = 2;
 const DETAIL_COLUMN: usize = 3;
@@ -52,23 +56,48 @@ pub struct ListLine {
 impl ListStyle {
     /// If the style is grouped, `rows` must be sorted by repository. A row that follows its parent is indented.
     pub fn lines(&self, rows: &[Arc<Instance>]) -> Vec<ListLine> {
-        let depths = nesting::depths(rows);
-        let texts = match self.room {
-            Some(room) if room < MIN_ONE_LINE_WIDTH => self.two_lines_each(rows, &depths, room),
-            _ => self.one_line_each(rows, &depths).into_iter().map(|line| vec![line]).collect(),
-        };
+        self.lines_among(rows, &self.row_of_each_line(rows), 0..usize::MAX)
+    }
+
+    /// A group's heading has none.
+    pub fn row_of_each_line(&self, rows: &[Arc<Instance>]) -> Vec<Option<usize>> {
         let mut lines = Vec::new();
         let mut group = None;
-        for (index, (row, texts)) in rows.iter().zip(texts).enumerate() {
-            let repository = cells::repository(row);
-            if self.is_grouped && depths[index] == 0 && group.as_ref() != Some(&repository) {
-                let heading = Cell::new(&repository, BOLD).cut_to(self.room.unwrap_or(usize::MAX));
-                lines.push(ListLine { row: None, text: heading });
-                group = Some(repository);
+        for (index, (row, depth)) in rows.iter().zip(nesting::depths(rows)).enumerate() {
+            if self.is_grouped && depth == 0 {
+                let repository = Some(cells::repository(row));
+                lines.extend((group != repository).then_some(None));
+                group = repository;
             }
-            lines.extend(texts.into_iter().map(|text| ListLine { row: Some(index), text }));
+            lines.extend(std::iter::repeat_n(Some(index), if self.narrow_room().is_some() { 2 } else { 1 }));
         }
         lines
+    }
+
+    /// The `wanted` ones of `all`, which is what [`row_of_each_line`](Self::row_of_each_line) has given.
+    pub fn lines_among(&self, rows: &[Arc<Instance>], all: &[Option<usize>], wanted: Range<usize>) -> Vec<ListLine> {
+        let wanted = wanted.start..wanted.end.min(all.len());
+        if wanted.is_empty() {
+            return Vec::new();
+        }
+        let row_from = |line: usize| all.iter().skip(line).flatten().next().copied().unwrap_or(rows.len());
+        let first = row_from(wanted.start) / ROWS_LAID_OUT_TOGETHER * ROWS_LAID_OUT_TOGETHER;
+        let end = (row_from(wanted.end - 1) + 1).next_multiple_of(ROWS_LAID_OUT_TOGETHER).min(rows.len());
+        let (nearby, depths) = (&rows[first..end], &nesting::depths(rows)[first..end]);
+        let texts: Vec<Vec<Cell>> = match self.narrow_room() {
+            Some(room) => self.two_lines_each(nearby, depths, room),
+            None => self.one_line_each(nearby, depths).into_iter().map(|line| vec![line]).collect(),
+        };
+        let text_of = |line: usize| match all[line] {
+            Some(row) => texts[row - first][usize::from(line > 0 && all[line - 1] == Some(row))].clone(),
+            None => Cell::new(&cells::repository(&rows[row_from(line)]), BOLD).cut_to(self.room.unwrap_or(usize::MAX)),
+        };
+        wanted.map(|line| ListLine { row: all[line], text: text_of(line) }).collect()
+    }
+
+    /// The room, if it is so little that a row takes two lines.
+    fn narrow_room(&self) -> Option<usize> {
+        self.room.filter(|&room| room < MIN_ONE_LINE_WIDTH)
     }
 
     pub(super) fn one_line_each(&self, rows: &[Arc<Instance>], depths: &[usize]) -> Vec<Cell> {

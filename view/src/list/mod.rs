@@ -67,12 +67,13 @@ pub fn view(
 pub fn arrange(mut rows: Vec<Arc<Instance>>, arrangement: &mut Arrangement) -> Vec<Arc<Instance>> {
     let Arrangement { filter, order, selected, grouped } = arrangement;
     let places: HashMap<_, _> = order.iter().zip(0..).collect();
-    rows.sort_by_key(|row| places.get(&row.id).copied().unwrap_or(usize::MAX));
+    rows.sort_by_cached_key(|row| places.get(&row.id).copied().unwrap_or(usize::MAX));
     *order = rows.iter().map(|row| row.id.clone()).collect();
-    rows.retain(|row| rank(row, filter).is_some() || Some(&row.id) == selected.as_ref());
-    rows.sort_by_cached_key(|row| rank(row, filter).unwrap_or(0));
     // A filter lists its best matches first, which groups would undo.
-    if *grouped && filter.is_empty() {
+    if !filter.is_empty() {
+        rows.retain(|row| rank(row, filter).is_some() || Some(&row.id) == selected.as_ref());
+        rows.sort_by_cached_key(|row| rank(row, filter).unwrap_or(0));
+    } else if *grouped {
         group_by_repository(&mut rows);
     }
     nest(&mut rows);

@@ -10,6 +10,9 @@ use crate::{Cell, MUTED};
 
 /// Moves each row to below the one that it belongs under, if that is listed. Otherwise the order stays.
 pub fn nest(rows: &mut Vec<Arc<Instance>>) {
+    if rows.iter().all(|row| above(row).is_none()) {
+        return;
+    }
     let places: HashMap<&InstanceId, usize> = rows.iter().enumerate().map(|(place, row)| (&row.id, place)).collect();
     let path_from_top = |place: usize| {
         // Any program may write a record, so rows can name each other.

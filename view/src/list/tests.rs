@@ -42,6 +42,26 @@ fn tables() {
 }
 
 #[test]
+fn any_part_of_a_long_list_has_the_lines_of_the_whole() {
+    let row = |n: usize| {
+        let (repo, name) = (Some(format!("repo {:02}", n / 7)), Some(format!("task {n:03}")));
+        Arc::new(Instance { repo, name, ..Instance::unknown(format!("{n:03}").as_str().into(), 1) })
+    };
+    let rows: Vec<_> = (0..250).map(row).collect();
+    let plain = |lines: &[ListLine]| lines.iter().map(|line| (line.row, line.text.text())).collect::<Vec<_>>();
+    for (room, is_grouped) in [(100, false), (100, true), (34, true)] {
+        let (own, now, room) = (Vec::new(), samples::NOW, Some(room));
+        let style = ListStyle { own, now, shows_ids: false, shows_cost: false, is_grouped, room };
+        let (whole, all) = (style.lines(&rows), style.row_of_each_line(&rows));
+        for first in (0..whole.len()).step_by(13) {
+            let part = style.lines_among(&rows, &all, first..first + 30);
+            assert_eq!(plain(&part), plain(&whole[first..whole.len().min(first + 30)]));
+        }
+        assert!(style.lines_among(&rows, &all, 201..201).is_empty() && style.lines(&[]).is_empty());
+    }
+}
+
+#[test]
 fn a_row_says_as_much_of_its_work_as_fits() {
     let mut rows = samples::rows();
     for (row, task) in rows.iter_mut().rev().skip(2).zip(samples::tasks().into_iter().take(6).rev()) {

@@ -1,13 +1,11 @@
 //! The list of tasks on a screen: which of them it has, and all that is needed to draw them.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
-use pictl_protocol::instance::Instance;
+use pictl_protocol::live_list::LiveListCopy;
+use pictl_protocol::methods::instances::Changed;
 use pictl_protocol::methods::tasks::{ListTasks, TaskList};
 use pictl_protocol::methods::views::{ListTaskViews, TaskListView, TaskRowView};
 use pictl_protocol::rpc::Error;
-use pictl_protocol::task::{Task, TaskWork};
+use pictl_protocol::task::Task;
 
 use super::{cost, is_found_by, name, notes, open_changes, standing, table};
 use crate::actions::task_offers;
@@ -57,11 +55,10 @@ pub fn view(list: TaskList, filter: &str, room: Option<usize>) -> TaskListView {
 }
 
 /// Whether a change of the live rows is one of the tasks too: an agent has come or gone, or its work stands otherwise.
-pub fn is_outdated(before: &[Arc<Instance>], after: &[Arc<Instance>]) -> bool {
-    fn work(rows: &[Arc<Instance>]) -> BTreeMap<&str, &TaskWork> {
-        rows.iter().filter_map(|row| Some((row.id.as_str(), row.work.as_deref()?))).collect()
-    }
-    work(before) != work(after)
+pub fn is_outdated(before: &LiveListCopy, change: &Changed) -> bool {
+    let work_of = |id| before.instances.get(id).and_then(|row| row.work.as_ref());
+    change.updated.iter().any(|row| row.work.as_ref() != work_of(&row.id))
+        || change.removed.iter().any(|id| work_of(id).is_some())
 }
 
 fn passes(task: &Task, filter: &str) -> bool {

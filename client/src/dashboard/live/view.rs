@@ -73,21 +73,22 @@ impl LiveTab {
             is_grouped: self.arrangement.grouped && self.list.filter.value().is_empty(),
             room: Some(usize::from(area.width).saturating_sub(gutter(self.list.is_marked("")).width())),
         };
-        let lines = style.lines(&self.list.rows);
+        let lines = style.row_of_each_line(&self.list.rows);
         let preview_lines = self.preview_lines(area.width.into());
-        let lines_per_row = lines.iter().filter(|line| line.row == Some(0)).count();
+        let lines_per_row = lines.iter().filter(|&&row| row == Some(0)).count();
         let list_height = self.list_height(area.height, lines.len(), lines_per_row, preview_lines.len());
         let list_height = if may_preview { list_height } else { area.height };
         let [list, below] = Layout::vertical([Constraint::Length(list_height), Constraint::Fill(1)]).areas(area);
 
-        let rows_by_line: Vec<_> = lines.iter().map(|line| line.row).collect();
-        self.scroll_to_selection(&rows_by_line, list.height.into());
+        self.scroll_to_selection(&lines, list.height.into());
+        let on_screen = self.list.scrolled..self.list.scrolled + usize::from(list.height);
+        let lines = style.lines_among(&self.list.rows, &lines, on_screen);
         self.rows_area = list;
-        self.rows_by_line = rows_by_line.into_iter().skip(self.list.scrolled).take(list.height.into()).collect();
-        for (shown, area) in lines.iter().skip(self.list.scrolled).zip(list.rows()) {
+        self.rows_by_line = lines.iter().map(|line| line.row).collect();
+        for (shown, area) in lines.into_iter().zip(list.rows()) {
             let is_selected = shown.row == Some(self.list.selected);
             let id = shown.row.map_or("", |at| self.list.rows[at].id.as_str());
-            let text = gutter(self.list.is_marked(id)).join(shown.text.clone());
+            let text = gutter(self.list.is_marked(id)).join(shown.text);
             frame.render_widget(if is_selected { highlighted(&text) } else { line(&text) }, area);
         }
 
