@@ -5,6 +5,7 @@ pub mod disk;
 pub mod enclosure;
 mod file_id;
 pub mod login;
+pub mod memory;
 pub mod port;
 pub mod process;
 pub mod shell;

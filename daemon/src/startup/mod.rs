@@ -52,6 +52,7 @@ pub fn was_stopped(home: &Home) -> bool {
 /// Makes every new file private, and allows a descriptor for each agent and each client.
 pub fn configure_process(detached: bool) {
     process::umask(Mode::RWXG | Mode::RWXO);
+    pictl_os::memory::keep_little();
     if detached {
         // Fails only for a group leader, which a shell has already set apart.
         let _ = process::setsid();
