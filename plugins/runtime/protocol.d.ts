@@ -5100,6 +5100,10 @@ export interface Subscribe {
    */
   children?: boolean;
   /**
+   * Each row then has only these keys and `id`, and is quicker to read. A key that no row has is ignored.
+   */
+  keys?: string[] | null;
+  /**
    * Someone is looking: also poll for what raises no event, such as a renamed window.
    */
   live?: boolean;
@@ -7761,7 +7765,7 @@ export interface Changed {
    */
   seq: number;
   /**
-   * New and changed rows, whole.
+   * New and changed rows, each of which replaces the one with its id.
    */
   updated: Instance[];
 }

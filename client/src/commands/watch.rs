@@ -23,7 +23,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let request = Subscribe { live: false, scope: Scope { children: args.children, ..Scope::TOP_LEVEL } };
+    let request = Subscribe { scope: Scope { children: args.children, ..Scope::TOP_LEVEL }, ..Subscribe::default() };
     let mut live_list = LiveListCopy::default();
     daemon::follow(&request, |update| {
         match update {

@@ -29,7 +29,8 @@ impl Party {
 
     /// Passes on the agents whenever one of them has changed, until `tell` says that nobody listens.
     pub fn follow(self, tell: impl Fn(Vec<Arc<Instance>>) -> bool) {
-        let request = Subscribe { live: false, scope: Scope { remote: self.host().is_some(), ..Scope::ALL } };
+        let request =
+            Subscribe { scope: Scope { remote: self.host().is_some(), ..Scope::ALL }, ..Subscribe::default() };
         let (mut agents, mut told) = (BTreeMap::new(), None);
         let _ = daemon::follow(&request, |update| {
             let updated = match update {

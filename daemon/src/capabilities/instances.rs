@@ -1,6 +1,7 @@
 //! Listing, counting and following the live agents.
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -9,13 +10,13 @@ use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::Done;
 use pictl_protocol::methods::instances::{Changed, Count, Get, List, Snapshot, Subscribe, Unsubscribe};
 use pictl_protocol::methods::views::{GetCountsView, ListView, ListViews};
-use pictl_protocol::rpc::{self, Error, Method};
+use pictl_protocol::rpc::{self, Error, Method, Notification};
 use pictl_protocol::styled::Piece;
 use pictl_protocol::time::Timestamp;
 use pictl_view::filter::{passes, rank};
 use pictl_view::{badges, list};
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
+use serde_json::value::{RawValue, to_raw_value};
 use tokio_util::sync::CancellationToken;
 
 use super::recounts::Recounts;
@@ -45,10 +46,31 @@ impl Method for ListAsJson {
     }
 }
 
+/// The same for `instances.subscribe`.
+#[derive(Serialize, Deserialize)]
+struct SubscribeAsJson(Subscribe);
+
+impl Method for SubscribeAsJson {
+    const NAME: &str = Subscribe::NAME;
+    type Output = Snapshot<Rc<RawValue>>;
+
+    fn only_reads(&self) -> bool {
+        self.0.only_reads()
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct ChangedAsJson(Changed<Rc<RawValue>>);
+
+impl Notification for ChangedAsJson {
+    const NAME: &str = <Changed>::NAME;
+}
+
 /// What one client has yet to be told.
 struct Subscriber {
     instances: Rc<Instances>,
     rows: Subscription,
+    keys: Option<Vec<String>>,
     /// The version of the problems that it was last sent.
     problems_version: Cell<u64>,
     unsubscribed: CancellationToken,
@@ -111,20 +133,26 @@ async fn counts_view(instances: &Rc<Instances>, _: &Call, request: GetCountsView
     Ok(badges::signs(badges::count(&instances.rows(|row| request.scope.covers(row))?)).into())
 }
 
-async fn subscribe(instances: &Rc<Instances>, call: &Call, request: Subscribe) -> Result<Snapshot, Error> {
-    let Subscribe { live, scope } = request;
+async fn subscribe(
+    instances: &Rc<Instances>,
+    call: &Call,
+    request: SubscribeAsJson,
+) -> Result<Snapshot<Rc<RawValue>>, Error> {
+    let Subscribe { live, keys, scope } = request.0;
     // This comes before any await, so that an `unsubscribe` that was sent right behind the request ends it.
     let unsubscribed = call.connection.end_of_streams(SUBSCRIPTIONS);
     let live_list = instances.services.live_list.clone();
     instances.refresh().await;
     // Nothing is awaited between these two, so no change falls in between.
-    let snapshot = instances.snapshot(live_list.rows(|row| scope.covers(row)));
+    let rows = live_list.rows(|row| scope.covers(row));
     let subscriber = Subscriber {
         instances: instances.clone(),
         rows: live_list.subscribe(move |row| scope.covers(row)),
+        keys,
         problems_version: Cell::new(instances.services.problems.version()),
         unsubscribed,
     };
+    let snapshot = instances.snapshot(subscriber.as_json(&rows));
     let (connection, recounts) = (call.connection.clone(), instances.recounts.clone());
     if live {
         recounts.begin(|row| scope.covers(row));
@@ -191,7 +219,7 @@ impl Subscriber {
     }
 
     /// All that has changed since the last call, unless nothing has.
-    fn take_change(&self) -> Option<Changed> {
+    fn take_change(&self) -> Option<ChangedAsJson> {
         if self.unsubscribed.is_cancelled() {
             return None;
         }
@@ -201,11 +229,22 @@ impl Subscriber {
             return None;
         }
         self.problems_version.set(problems.version());
-        Some(Changed {
+        Some(ChangedAsJson(Changed {
             seq: self.instances.seq(),
-            updated: rows.updated,
+            updated: self.as_json(&rows.updated),
             removed: rows.removed,
             problems: problems.list(),
-        })
+        }))
+    }
+
+    fn as_json(&self, rows: &[Arc<Instance>]) -> Vec<Rc<RawValue>> {
+        let whole = self.instances.services.live_list.as_json(rows);
+        let Some(keys) = &self.keys else { return whole };
+        let with_only_keys = |row: &Rc<RawValue>| {
+            let mut values: BTreeMap<&str, &RawValue> = serde_json::from_str(row.get()).expect("a row is an object");
+            values.retain(|&key, _| key == "id" || keys.iter().any(|wanted| wanted == key));
+            to_raw_value(&values).expect("its values are JSON already").into()
+        };
+        whole.iter().map(with_only_keys).collect()
     }
 }

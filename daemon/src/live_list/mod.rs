@@ -150,7 +150,7 @@ impl LiveList {
         self.state.borrow().rows.sorted(is_wanted)
     }
 
-    /// Rows that [`rows`](Self::rows) has just returned, ready to send.
+    /// Rows that [`rows`](Self::rows) or a subscription has just returned, ready to send.
     pub fn as_json(&self, rows: &[Arc<Instance>]) -> Vec<Rc<RawValue>> {
         self.state.borrow_mut().rows.as_json(rows)
     }

@@ -15,7 +15,7 @@ pub struct Rows {
     /// Grows with each change.
     version: u64,
     by_id: HashMap<InstanceId, Arc<Instance>>,
-    /// The JSON of each row that has been listed since it last changed.
+    /// The JSON of each row that has been sent since it last changed.
     encoded: HashMap<InstanceId, Rc<RawValue>>,
     inboxes: Vec<Weak<Inbox>>,
 }

@@ -139,3 +139,19 @@ fn watch_prints_the_list_then_each_change_and_outlives_the_daemon() {
     fake.kill();
     wait_line("the removal", &|line| line["removed"][0] == fake.id);
 }
+
+#[test]
+fn a_subscriber_gets_only_the_keys_that_it_asks_for() {
+    let sandbox = Sandbox::bare();
+    let mut fake = sandbox.fake().start();
+    sandbox.wait_rows(1);
+    let [mut some, mut all] = [(); 2].map(|()| sandbox.connect());
+    let snapshot = some.call("instances.subscribe", json!({"keys": ["status", "of_a_later_release"]}));
+    assert_eq!(snapshot["instances"], json!([{"id": fake.id, "status": "waiting"}]));
+    all.subscribe();
+
+    fake.update(json!({"status": "running", "reason": "tool"}));
+    let is_running = |row: &Value| row["status"] == "running";
+    assert_eq!(some.updates_until(is_running).last(), Some(&json!({"id": fake.id, "status": "running"})));
+    assert_eq!(all.updates_until(is_running).last().unwrap()["reason"], "tool");
+}

@@ -110,7 +110,7 @@ impl Workers {
 fn subscribe(messages: &Sender<model::Message>) -> anyhow::Result<()> {
     let send =
         |message| messages.send(model::Message::Live(message)).map_err(|_| anyhow::anyhow!("the dashboard has closed"));
-    daemon::follow(&Subscribe { live: true, scope: Scope::WITH_AGENTS }, |update| {
+    daemon::follow(&Subscribe { live: true, keys: None, scope: Scope::WITH_AGENTS }, |update| {
         if matches!(update, Update::Snapshot(_)) {
             send(Message::ShowsCost(call(&GetSettings {}).is_ok_and(|settings| settings.list.cost)))?;
         }

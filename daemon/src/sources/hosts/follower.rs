@@ -80,7 +80,7 @@ impl Follower {
 
     async fn mirror(&self, proxy: &Proxy, mut changes: mpsc::Receiver<Changed>) -> anyhow::Result<Infallible> {
         let connection = &proxy.connection;
-        let snapshot = request(connection, &Subscribe { live: false, scope: Scope::LOCAL }).await?;
+        let snapshot = request(connection, &Subscribe { scope: Scope::LOCAL, ..Subscribe::default() }).await?;
         proxy.forget_output();
         self.hosts.connections.borrow_mut().insert(self.name.clone(), connection.clone());
         let present: Vec<_> = snapshot.instances.iter().map(|row| row.id.with_host(&self.name)).collect();

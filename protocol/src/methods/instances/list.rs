@@ -62,6 +62,8 @@ pub struct Subscribe {
     /// Someone is looking: also poll for what raises no event, such as a renamed window.
     #[serde(default)]
     pub live: bool,
+    /// Each row then has only these keys and `id`, and is quicker to read. A key that no row has is ignored.
+    pub keys: Option<Vec<String>>,
     /// Which rows are wanted.
     #[serde(flatten)]
     pub scope: Scope,
@@ -85,11 +87,12 @@ pub struct Snapshot<Row = Arc<Instance>> {
 
 /// All that differs since the last message. A slow reader gets several changes as one.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct Changed {
+#[schemars(rename = "Changed")]
+pub struct Changed<Row = Arc<Instance>> {
     /// As in the snapshot.
     pub seq: u64,
-    /// New and changed rows, whole.
-    pub updated: Vec<Arc<Instance>>,
+    /// New and changed rows, each of which replaces the one with its id.
+    pub updated: Vec<Row>,
     /// Rows that are gone.
     pub removed: Vec<InstanceId>,
     /// All present problems.
