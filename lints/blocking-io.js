@@ -3,20 +3,20 @@
 
 import { posix } from "node:path";
 
+const GUARDED = "pictl's home, which has just answered: see storage/home-guard.ts";
+
 /** These files may block, each only on what is named. */
 const MAY_BLOCK = {
   "api/notify.ts": "stderr",
   "api/settings.ts": "Pi's own folder, while Pi loads us from it",
   "multiplexer/tmux-pane.ts": "terminal devices",
   "private/api-key.ts": "a descriptor that the parent Pi has filled and closed",
-  "restore/entry-file.ts": "pictl's home",
-  "sessions/records.ts": "pictl's home",
+  "restore/entry-file.ts": GUARDED,
+  "sessions/records.ts": GUARDED,
   "status/identity.ts": "/proc",
-  "storage/error-file.ts": "pictl's home",
+  "storage/error-file.ts": "pictl's home, after a fault of ours, unless that is known to hang",
   "storage/files.ts": "what the files on these lists give it",
-  "../node/host.ts": "pictl's home. It leaves every other path to the program that it runs",
-  "../node/record-file.ts": "pictl's home",
-  "../node/writer-host.ts": "pictl's home and a session's file. Pi does not load it",
+  "storage/last-record.ts": "pictl's home, as Pi exits, unless that is known to hang",
 };
 
 /** These may also import the modules, but call no synchronous function of theirs. */
@@ -30,6 +30,8 @@ const MAY_IMPORT = {
   "api/session-file.ts":
     "transcripts and agents' sessions in pictl's home, or a file that has just answered",
   "user-files/shell.ts": "it leaves every path to the shell",
+  "../node/files.ts": "in Pi, pictl's home, and the watch of a folder that has just answered",
+  "../node/host.ts": "it leaves every path but the socket to the program that it runs",
 };
 
 const MODULES = "^(node:)?(fs|fs.promises|child_process)$|\\bfiles[.]ts$";

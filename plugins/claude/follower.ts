@@ -11,7 +11,8 @@ import { readStatusFile, statusFilePath, type StatusFile } from "./status-file.t
 
 /** Events that belong together come far closer than this, even on a loaded machine. */
 const QUIET_AFTER_MS = 5000;
-const STATUS_FILE_INTERVAL_MS = 2000;
+/** Claude Code writes its status file a moment after each event. */
+const STATUS_FILE_DELAY_MS = 1000;
 /** In some views, a mod is never told which permission is drawn. */
 const DRAWN_WITHIN_MS = 2000;
 
@@ -23,6 +24,8 @@ export class Follower {
   #startedWriter?: Writer;
   readonly #started = Promise.withResolvers<Writer>();
   #cancelQuietTimer?: () => void;
+  /** Resolved when the status file may say something new: it has changed, or what it is compared with has. */
+  #fileIsDue: PromiseWithResolvers<void> = Promise.withResolvers();
   /** What ends each hook that waits for an answer, by its request's id. */
   readonly #waitingHooks = new Map<string, (answer: PermissionAnswer | undefined) => void>();
 
@@ -45,7 +48,7 @@ export class Follower {
     return (await this.#started.promise).hold.isHeld;
   }
 
-  /** Starts the writer, and then keeps reading the status file. It never resolves. */
+  /** Starts the writer, and then follows the status file. It never resolves. */
   async follow(
     host: WriterHost,
     controls: Controls,
@@ -53,9 +56,15 @@ export class Follower {
   ): Promise<void> {
     this.#host = host;
     const statusFile = await statusFilePath(host, this.#session.file ?? "");
+    host.watch(statusFile, () => this.#fileIsDue.resolve());
+    const untilFileIsDue = async () => {
+      await this.#fileIsDue.promise;
+      await sleep(host, STATUS_FILE_DELAY_MS);
+      this.#fileIsDue = Promise.withResolvers();
+    };
     // Claude Code keeps a process ready for the next background session. That is nobody's agent yet.
     while (isInBackground && (await readStatusFile(host, statusFile))?.isSpare !== false) {
-      await sleep(host, STATUS_FILE_INTERVAL_MS);
+      await untilFileIsDue();
     }
     // Claude Code brings its background sessions back by itself.
     this.describe({ isRestorable: this.#session.mode === "tui" && !isInBackground });
@@ -63,7 +72,7 @@ export class Follower {
     this.#startedWriter = await this.#writer;
     this.#started.resolve(this.#startedWriter);
     for (;;) {
-      await sleep(host, STATUS_FILE_INTERVAL_MS);
+      await untilFileIsDue();
       const before = this.#state;
       const file = await readStatusFile(host, statusFile);
       const { session_id, label } = this.#session;
@@ -81,7 +90,7 @@ export class Follower {
 
   describe(details: Partial<Session>): void {
     this.#session = { ...this.#session, ...details };
-    this.#startedWriter?.show(this.#snapshot());
+    this.#show();
   }
 
   apply(event: StatusEvent): void {
@@ -103,7 +112,7 @@ export class Follower {
         this.apply({ type: "quiet" }),
       );
     }
-    this.#startedWriter?.show(this.#snapshot());
+    this.#show();
   }
 
   /** Resolves to an answer from outside, or to nothing once there can be none. */
@@ -135,6 +144,11 @@ export class Follower {
     if (this.isIdle && hasBackgroundCommand === (this.#state.backgroundCommands.length === 0)) {
       this.apply({ type: "background_list", commands: hasBackgroundCommand ? ["a command"] : [] });
     }
+  }
+
+  #show(): void {
+    this.#fileIsDue.resolve();
+    this.#startedWriter?.show(this.#snapshot());
   }
 
   #snapshot(): AgentState {

@@ -10,9 +10,9 @@ import { PICTL } from "../runtime/install.ts";
 import { fingerprint } from "../runtime/restore/comparison.ts";
 import { chunksOf } from "../runtime/text/shorten.ts";
 import type { Controls, WriterHost } from "../runtime/writer/adapter.ts";
-import { recordFile } from "../runtime/writer/record-file.ts";
 import { alwaysOf } from "./always.ts";
 import type { Engine, Events, Next, On, PermissionAnswer } from "./api.d.ts";
+import { FileHelper } from "./file-helper.ts";
 import { Follower } from "./follower.ts";
 import { toChatMessages } from "./messages.ts";
 import { choosing, mayBeAnswered, permitting } from "./requests.ts";
@@ -293,16 +293,15 @@ function controlsOf($: Engine): Controls {
 }
 
 function hostOf($: Engine): WriterHost {
-  const files: Engine["fs"] = {
+  const helper = new FileHelper(() => openChild($, [PICTL, "plugin", "files"]));
+  return {
     exists: (path) => $.fs.exists(path),
     read: (path) => $.fs.read(path),
     write: (path, text) => $.fs.write(path, text),
     rename: (from, to) => $.fs.rename(from, to),
     remove: (path) => $.fs.remove(path),
-  };
-  return {
-    ...files,
-    recordFile: (path, temporary) => recordFile(files, path, temporary),
+    touch: (path, time) => helper.touch(path, time),
+    watch: (path, onChange) => helper.watch(path, onChange),
     now: () => performance.now(),
     after(ms, callback) {
       const timer = $.clock.after(ms, callback);
@@ -322,10 +321,14 @@ async function connectThroughProxy($: Engine, socket: string): Promise<Channel> 
     (await $.fs.exists(socket)) &&
     (await $.process.run([PICTL, "daemon", "status"], PATIENTLY)).exitCode === 0;
   if (!isRunning) throw outsideError("ECONNREFUSED", "the daemon is not running");
-  const { token } = await $.process.open({ argv: [PICTL, "proxy"], cwd: "/" });
+  return openChild($, [PICTL, "proxy"]);
+}
+
+async function openChild($: Engine, argv: string[]): Promise<Channel> {
+  const { token } = await $.process.open({ argv, cwd: "/" });
   let isOpen = true;
   function close(): void {
-    if (isOpen) inBackground("proxy", $.process.close({ token }));
+    if (isOpen) inBackground("child", $.process.close({ token }));
     isOpen = false;
   }
   return {

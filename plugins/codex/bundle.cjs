@@ -3874,7 +3874,7 @@ var require_websocket_server = __commonJS({
 
 // plugins/codex/launcher/launch.ts
 var import_node_events4 = require("node:events");
-var import_node_fs3 = require("node:fs");
+var import_node_fs2 = require("node:fs");
 var import_node_http = require("node:http");
 
 // node_modules/ws/wrapper.mjs
@@ -3887,9 +3887,10 @@ var import_subprotocol = __toESM(require_subprotocol(), 1);
 var import_websocket = __toESM(require_websocket(), 1);
 var import_websocket_server = __toESM(require_websocket_server(), 1);
 
-// plugins/node/writer-host.ts
-var fs = __toESM(require("node:fs/promises"), 1);
-var import_node_path2 = require("node:path");
+// plugins/node/host.ts
+var import_node_child_process = require("node:child_process");
+var import_node_events = require("node:events");
+var import_node_net = require("node:net");
 
 // plugins/runtime/errors.ts
 var RpcError = class extends Error {
@@ -3985,94 +3986,33 @@ function withoutMessage(error) {
   return { kind: /^\w+$/.test(name) ? name : "Error", frames: frames.slice(0, MAX_FRAMES) };
 }
 
-// plugins/runtime/events/turns.ts
-function takingTurns(place) {
-  let last = Promise.resolve();
-  return (operation) => {
-    const result = last.then(operation).catch(swallow(place));
-    last = result;
-    return result;
-  };
-}
-
-// plugins/runtime/writer/record-file.ts
-function recordFile(files2, path, temporary) {
-  const inTurn = takingTurns("record");
-  let text = "";
-  let savedText;
-  async function save() {
-    const saving = text;
-    await files2.write(temporary, saving);
-    await files2.rename(temporary, path);
-    savedText = saving;
-    return true;
-  }
-  async function touch() {
-    const wasSaved = savedText === text && await files2.exists(path);
-    await (wasSaved && files2.touch ? files2.touch(path) : save());
-    return !wasSaved;
-  }
-  return {
-    // Of several writes that wait, only the latest reaches the disk.
-    write(next) {
-      text = next;
-      return inTurn(() => savedText === text || save()).then(Boolean);
-    },
-    touch: () => inTurn(touch).then(Boolean),
-    remove(keptAs) {
-      const remove = () => files2.remove(path);
-      return inTurn(keptAs ? () => files2.rename(path, keptAs).catch(remove) : remove);
-    }
-  };
-}
-
-// plugins/node/host.ts
-var import_node_child_process = require("node:child_process");
-var import_node_events = require("node:events");
-var import_node_fs2 = require("node:fs");
-var import_node_net = require("node:net");
-
-// plugins/node/record-file.ts
+// plugins/node/files.ts
 var import_node_fs = require("node:fs");
+var fs = __toESM(require("node:fs/promises"), 1);
 var import_node_path = require("node:path");
-function recordFile2(path, temporary) {
-  const createdAt = /* @__PURE__ */ new Date();
-  let text = "";
-  let isSaved = false;
-  function replace() {
-    (0, import_node_fs.mkdirSync)((0, import_node_path.dirname)(path), { recursive: true, mode: 448 });
-    (0, import_node_fs.writeFileSync)(temporary, text, { mode: 384 });
-    (0, import_node_fs.renameSync)(temporary, path);
-    return true;
+var nodeFiles = {
+  exists: async (path) => Boolean(await fs.stat(path).catch(() => void 0)),
+  read: (path) => fs.readFile(path, "utf8"),
+  async write(path, text) {
+    await fs.mkdir((0, import_node_path.dirname)(path), { recursive: true, mode: 448 });
+    await fs.writeFile(path, text, { mode: 384 });
+  },
+  rename: fs.rename,
+  remove: (path) => fs.rm(path, { force: true }),
+  touch: (path, time) => fs.utimes(path, time, time),
+  // The folder is watched, since a file that is replaced is another file. Node looks that up at once.
+  watch(path, onChange) {
+    const onEvent = (_, name) => name === (0, import_node_path.basename)(path) && onChange();
+    const start = () => (0, import_node_fs.watch)((0, import_node_path.dirname)(path), { persistent: false }, onEvent);
+    const watcher = attempt("watch", start)?.on("error", swallow("watch"));
+    return () => watcher?.close();
   }
-  function save() {
-    isSaved = attempt("record", replace) ?? false;
-    if (isSaved) return;
-    succeeds(() => (0, import_node_fs.rmSync)(temporary));
-    succeeds(() => (0, import_node_fs.utimesSync)(path, createdAt, createdAt));
-  }
-  return {
-    write(next) {
-      const isCurrent = isSaved && next === text;
-      text = next;
-      if (!isCurrent) save();
-      return isSaved;
-    },
-    touch() {
-      const isTouched = isSaved && succeeds(() => (0, import_node_fs.utimesSync)(path, /* @__PURE__ */ new Date(), /* @__PURE__ */ new Date()));
-      if (!isTouched) save();
-      return !isTouched;
-    },
-    remove(keptAs) {
-      const isKept = keptAs !== void 0 && succeeds(() => (0, import_node_fs.renameSync)(path, keptAs));
-      if (!isKept) attempt("record", () => (0, import_node_fs.rmSync)(path));
-    }
-  };
-}
+};
 
 // plugins/node/host.ts
 var WRITE_TIMEOUT_MS = 2e3;
 var nodeHost = {
+  ...nodeFiles,
   now: () => performance.now(),
   after(ms, callback, { keepsAlive } = {}) {
     const timer = setTimeout(callback, ms);
@@ -4084,9 +4024,8 @@ var nodeHost = {
     const env = { ...process.env, PICTL_HOME: home, PICTL_PARENT: void 0 };
     (0, import_node_child_process.spawn)(program, args2, { cwd: "/", env, detached: true, stdio: "ignore" }).on("error", swallow("daemon start")).unref();
   },
-  exists: (path) => Promise.resolve((0, import_node_fs2.existsSync)(path)),
   connect,
-  recordFile: recordFile2
+  forgetHandover: () => delete process.env.PICTL_RESTORED
 };
 function run(argv, { cwd, env, input, timeoutMs }) {
   return new Promise((resolve, reject) => {
@@ -4122,25 +4061,6 @@ async function connect(path) {
     close: () => socket.destroy()
   };
 }
-
-// plugins/node/writer-host.ts
-var files = {
-  read: (path) => fs.readFile(path, "utf8"),
-  async write(path, text) {
-    await fs.mkdir((0, import_node_path2.dirname)(path), { recursive: true, mode: 448 });
-    await fs.writeFile(path, text, { mode: 384 });
-  },
-  rename: fs.rename,
-  remove: (path) => fs.rm(path, { force: true }),
-  exists: async (path) => Boolean(await fs.stat(path).catch(() => void 0)),
-  touch: (path) => fs.utimes(path, /* @__PURE__ */ new Date(), /* @__PURE__ */ new Date())
-};
-var nodeWriterHost = {
-  ...nodeHost,
-  ...files,
-  recordFile: (path, temporary) => recordFile(files, path, temporary),
-  forgetHandover: () => delete process.env.PICTL_RESTORED
-};
 
 // plugins/runtime/host.ts
 var PROGRAM_TIMEOUT_MS = 3e3;
@@ -4877,16 +4797,18 @@ function excerpt(all, count) {
     const { text, truncated: truncated2 } = withinTextLimit(message.text);
     return { ...message, text, truncated: truncated2 || message.truncated === true };
   });
-  const fitting = countThatFit(wanted.toReversed());
-  return { messages: wanted.slice(wanted.length - fitting), truncated: fitting < wanted.length };
+  const { fitting, isAll } = thatFit(wanted.toReversed());
+  return { messages: fitting.reverse(), truncated: !isAll };
 }
-function countThatFit(items) {
+function thatFit(items) {
+  const fitting = [];
   let bytes = 0;
-  for (const [index, item] of items.entries()) {
-    bytes += byteLength(JSON.stringify(item ?? null));
-    if (bytes > MAX_BATCH_BYTES) return Math.max(1, index);
+  for (const item of items) {
+    bytes += byteLength(JSON.stringify(item));
+    if (bytes > MAX_BATCH_BYTES && fitting.length > 0) return { fitting, isAll: false };
+    fitting.push(item);
   }
-  return items.length;
+  return { fitting, isAll: true };
 }
 function isAnswer({ role: role2, calls }) {
   return role2 === "assistant" && !calls?.length;
@@ -5242,6 +5164,74 @@ function checkNotRefused({ refusal }, subject) {
   throw new RpcError("invalid_params", `${subject} did not take the prompt: ${refusal}`);
 }
 
+// plugins/runtime/events/turns.ts
+function takingTurns(place) {
+  let last = Promise.resolve();
+  return (operation) => {
+    const result = last.then(operation).catch(swallow(place));
+    last = result;
+    return result;
+  };
+}
+
+// plugins/runtime/status/record-file.ts
+var RecordFile = class {
+  #files;
+  #paths;
+  #inTurn = takingTurns("record");
+  #createdAt = /* @__PURE__ */ new Date();
+  #text = "";
+  /** What the file is known to hold. */
+  #savedText;
+  constructor(files, paths) {
+    this.#files = files;
+    this.#paths = paths;
+  }
+  /** Gives whether the file now has the text. Of several writes that wait, only the latest reaches the disk. */
+  async write(text) {
+    this.#text = text;
+    await this.#inTurn(() => this.#isSaved ? void 0 : this.#save());
+    return this.#savedText !== void 0;
+  }
+  /** The heartbeat. It also repairs a failed write or a deleted file, and then gives true. */
+  async touch() {
+    const touchOrSave = async () => {
+      if (this.#isSaved && await this.#setTime(/* @__PURE__ */ new Date())) return false;
+      await this.#save();
+      return true;
+    };
+    return await this.#inTurn(touchOrSave) ?? false;
+  }
+  async remove({ hasEnded }) {
+    const { live, ended } = this.#paths;
+    const remove = () => this.#files.remove(live);
+    await this.#inTurn(hasEnded ? () => this.#files.rename(live, ended).catch(remove) : remove);
+  }
+  get #isSaved() {
+    return this.#savedText === this.#text;
+  }
+  async #save() {
+    const { live, temporary } = this.#paths;
+    const text = this.#text;
+    try {
+      await this.#files.write(temporary, text);
+      await this.#files.rename(temporary, live);
+      this.#savedText = text;
+    } catch (error) {
+      this.#savedText = void 0;
+      await this.#setTime(this.#createdAt);
+      await this.#files.remove(temporary).catch(() => void 0);
+      throw error;
+    }
+  }
+  #setTime(time) {
+    return this.#files.touch(this.#paths.live, time).then(
+      () => true,
+      () => false
+    );
+  }
+};
+
 // plugins/runtime/status/record.ts
 var MAX_RECORD_BYTES = 64 * 1024;
 var MAX_PATH_LENGTH = 4096;
@@ -5254,6 +5244,10 @@ function spentBy(record, previous) {
   const isSameSession = record.session_id === previous.session_id;
   const before = isSameSession ? previous.cost ?? record.cost : record.cost;
   return (previous.spent ?? 0) + Math.max(0, record.cost - before);
+}
+function lineOf(record) {
+  return `${JSON.stringify(record)}
+`;
 }
 function withinLimits(record) {
   const { launch: launch2, tmux } = record;
@@ -5275,22 +5269,26 @@ function truncateField(key, value) {
 
 // plugins/runtime/status/reporter.ts
 var HEARTBEAT_INTERVAL_MS = 2e3;
+var IDLE_HEARTBEAT_INTERVAL_MS = 5e3;
+var IDLE_AFTER_MS = 1e4;
 var REGISTER_INTERVAL_MS = 5e3;
 var MAX_DETAIL_LENGTH = 1e3;
 var ABORT_DELAY_MS = 2e3;
 var Reporter = class {
   /** Called before each heartbeat. If it throws, that is left out, so the row turns `unknown` rather than wrong. */
   vouch;
+  paths;
   #host;
   #daemon;
   #file;
-  #endedPath;
   #changed = new Listeners();
   #beaten = new Listeners();
   #record;
   #activity = IDLE;
   #detail;
   #workBeganAt;
+  #changedAt;
+  #touching;
   #cancelHeartbeat;
   #cancelRegistering;
   #isStopped = false;
@@ -5299,9 +5297,14 @@ var Reporter = class {
     const name = `${first.pid}-${first.id}`;
     this.#host = host;
     this.#daemon = daemon;
-    this.#file = host.recordFile(`${folder}/${name}.json`, `${folder}/.${name}.tmp`);
-    this.#endedPath = `${folder}/../state/ended/${name}.json`;
+    this.paths = {
+      live: `${folder}/${name}.json`,
+      temporary: `${folder}/.${name}.tmp`,
+      ended: `${folder}/../state/ended/${name}.json`
+    };
+    this.#file = new RecordFile(host, this.paths);
     this.#record = first;
+    this.#changedAt = host.now();
     this.#beatLater();
   }
   get record() {
@@ -5353,8 +5356,17 @@ var Reporter = class {
     this.#daemon.onConnect(() => this.#introduce());
   }
   /** Gives whether the file has the present state. */
-  save() {
-    return !this.#isStopped && this.#write(withinLimits(this.#record));
+  async save() {
+    return !this.#isStopped && this.#file.write(lineOf(withinLimits(this.#record)));
+  }
+  /** Resolves once the file has a new heartbeat, or could not be given one. On a disk that hangs, no calls pile up. */
+  touch() {
+    if (this.#isStopped) return Promise.resolve();
+    this.#touching ??= this.#file.touch().then((wasRepaired) => {
+      this.#touching = void 0;
+      if (wasRepaired) this.#introduce();
+    });
+    return this.#touching;
   }
   /** Stops writing, and leaves the file. */
   stop() {
@@ -5373,7 +5385,7 @@ var Reporter = class {
   /** Stops writing, and removes the file. That of an agent which is ending is left for the history. */
   withdraw() {
     this.stop();
-    return this.#file.remove(this.#record.exit ? this.#endedPath : void 0);
+    return this.#file.remove({ hasEnded: Boolean(this.#record.exit) });
   }
   #introduce() {
     if (this.#isStopped) return;
@@ -5390,8 +5402,12 @@ var Reporter = class {
       this.#cancelRegistering = this.#host.after(REGISTER_INTERVAL_MS, () => this.#register());
     });
   }
+  get #isIdle() {
+    return !this.#activity.work && this.#host.now() - this.#changedAt > IDLE_AFTER_MS;
+  }
   #beatLater() {
-    this.#cancelHeartbeat = this.#host.after(HEARTBEAT_INTERVAL_MS, () => {
+    const intervalMs = this.#isIdle ? IDLE_HEARTBEAT_INTERVAL_MS : HEARTBEAT_INTERVAL_MS;
+    this.#cancelHeartbeat = this.#host.after(intervalMs, () => {
       if (this.#isStopped) return;
       this.#beatLater();
       inBackground("heartbeat", this.#beat());
@@ -5400,7 +5416,7 @@ var Reporter = class {
   async #beat() {
     this.vouch?.();
     this.#beaten.emit();
-    if (await this.#file.touch()) this.#introduce();
+    await this.touch();
   }
   /** The record counts on from an earlier load of the plugin, which the status machine knows nothing of. */
   #lastRunAfter({ lastRun }, now) {
@@ -5415,18 +5431,15 @@ var Reporter = class {
     if (this.#isStopped || isSame) return;
     this.#record = { ...record, rev: (previous.rev ?? 0) + 1, spent: spentBy(record, previous) };
     this.#detail = detail;
+    this.#changedAt = this.#host.now();
     const fitted = withinLimits(this.#record);
     this.#send(fitted);
-    inBackground("record", this.#write(fitted));
+    inBackground("record", this.#file.write(lineOf(fitted)));
     this.#changed.emit(this.#record, previous);
   }
   /** The daemon gets each state ahead of the file, with the detail that no file may hold. */
   #send(record) {
     this.#daemon.notify("instances.report", { record, detail: this.#detail });
-  }
-  #write(record) {
-    return this.#file.write(`${JSON.stringify(record)}
-`);
   }
 };
 
@@ -5562,25 +5575,35 @@ function nothingToCompare({ cwd, changes_unknown }) {
   return new RpcError("refused", `git finds nothing to compare in ${cwd}${cause}`);
 }
 
+// plugins/runtime/status/head-watch.ts
+function headWatch(files, onChange) {
+  let watched = null;
+  let stop;
+  function onEvent() {
+    watched = "";
+    onChange();
+  }
+  return (path) => {
+    if (path === watched) return;
+    stop?.();
+    watched = path;
+    stop = path === null ? void 0 : files.watch(path, onEvent);
+  };
+}
+
 // plugins/runtime/writer/checkout.ts
 function followCheckout(host, reporter, from) {
-  let head = {};
-  let isReading = false;
   const counter = new ChangeCounter({ host, pictl: import_install.PICTL, reporter, restoredFrom: from, report });
+  const watchHead = headWatch(host, () => counter.afterMove());
   function report({ head_file, ...details }) {
-    if (head_file !== void 0 && head_file !== head.path) head = { path: head_file };
+    if (head_file !== void 0) watchHead(head_file);
     reporter.update(details);
   }
-  reporter.onHeartbeat(async () => {
-    const read = head;
-    if (!read.path || isReading) return;
-    isReading = true;
-    const text = await host.read(read.path).catch(swallow("branch")) ?? "";
-    isReading = false;
-    if (text !== read.text) counter.afterMove();
-    read.text = text;
-  });
-  return counter;
+  function stop() {
+    counter.stop();
+    watchHead(null);
+  }
+  return { counter, stop };
 }
 
 // plugins/runtime/writer/prompts.ts
@@ -5890,14 +5913,14 @@ function updateSince(after, chat) {
   const start = { session, entry: null, thinking: 0, text: 0, activity: "" };
   const cursor = given && following ? given : start;
   const unseen = following ?? chat.entriesAfter(null) ?? [];
-  const count = countThatFit(unseen.map(({ message }) => message));
-  const messages = unseen.slice(0, count).flatMap(({ message }) => message ?? []);
-  cursor.entry = unseen[count - 1]?.id ?? cursor.entry;
+  const { fitting, isAll } = thatFit(unseen);
+  const messages = fitting.flatMap(({ message }) => message ?? []);
+  cursor.entry = fitting.at(-1)?.id ?? cursor.entry;
   if (messages.some(({ role: role2 }) => role2 === "assistant")) {
     cursor.thinking = 0;
     cursor.text = 0;
   }
-  const live = count === unseen.length ? advance(cursor, chat) : {};
+  const live = isAll ? advance(cursor, chat) : {};
   const update = { reset: !following, messages, ...live, cursor: JSON.stringify(cursor) };
   return update.cursor === after ? null : update;
 }
@@ -6090,7 +6113,8 @@ function writeAs({ home, record, handover, reach }, host, controls, look) {
   const prompts = new SubmittedPrompts(parts, controls);
   const handlers = new LinkHandlers(parts, prompts);
   const viewers = new Viewers(parts, prompts, look);
-  const counter = followCheckout(host, reporter, handover?.from);
+  const checkout = followCheckout(host, reporter, handover?.from);
+  const { counter } = checkout;
   const entry = keepEntry(host, reporter, prompts, restored);
   const hasUnsent = () => prompts.forEditor().length > 0;
   function show(state) {
@@ -6125,7 +6149,7 @@ function writeAs({ home, record, handover, reach }, host, controls, look) {
   }
   async function stop(how) {
     isStopped = true;
-    counter.stop();
+    checkout.stop();
     if (how) reporter.noteExit(how);
     await entry.end(how ?? { isOnPurpose: false });
     await reporter.withdraw();
@@ -6147,7 +6171,7 @@ function writeAs({ home, record, handover, reach }, host, controls, look) {
   reporter.vouch = () => show(look());
   reporter.useEachConnection();
   show(look());
-  const connecting = Promise.resolve(reporter.save()).then(() => daemon.start());
+  const connecting = reporter.save().then(() => daemon.start());
   inBackground("link", connecting);
   return { id: record.id, hold, hasUnsent, show, stop };
 }
@@ -6986,10 +7010,10 @@ async function launch(args2, mainCheckout = "") {
   let writer;
   let serversLastWords = "";
   const unseen = /* @__PURE__ */ new Set();
-  const server = new Server(nodeWriterHost, (message) => main?.toServer(message));
+  const server = new Server(nodeHost, (message) => main?.toServer(message));
   let last = void 0;
   const look = () => last ?? threads.look();
-  const threads = new Threads(nodeWriterHost, server, () => writer?.show(look()));
+  const threads = new Threads(nodeHost, server, () => writer?.show(look()));
   const watcher = {
     async beforeResume(relay, threadId) {
       if (main || !isRestored) return;
@@ -7036,7 +7060,7 @@ ${text}`);
     showWarning: (text) => text && showLine(text),
     end: terminal.end
   });
-  const starting = startWriter(nodeWriterHost, controls, look).then((started) => {
+  const starting = startWriter(nodeHost, controls, look).then((started) => {
     writer = started;
   }, swallow("start"));
   const { code, isOnPurpose } = await terminal.exit.finally(socket.close);
@@ -7051,12 +7075,12 @@ ${text}`);
   process.exit(code);
 }
 async function listen() {
-  const folder = (0, import_node_fs3.mkdtempSync)(`${__dirname}/`);
+  const folder = (0, import_node_fs2.mkdtempSync)(`${__dirname}/`);
   const path = `${folder}/s`;
   const server = (0, import_node_http.createServer)();
   const close = () => {
     server.close();
-    (0, import_node_fs3.rmSync)(folder, { recursive: true, force: true });
+    (0, import_node_fs2.rmSync)(folder, { recursive: true, force: true });
   };
   await (0, import_node_events4.once)(server.listen(path), "listening").catch((error) => {
     close();
@@ -7072,7 +7096,7 @@ async function pauseGoal(server, threadId) {
 async function draftInPane() {
   const pane = process.env.TMUX_PANE;
   if (!pane) return void 0;
-  const screen = outputOf(nodeWriterHost, ["tmux", "capture-pane", "-p", "-e", "-t", pane]);
+  const screen = outputOf(nodeHost, ["tmux", "capture-pane", "-p", "-e", "-t", pane]);
   return screen.then(draftOn, () => void 0);
 }
 
@@ -7144,7 +7168,7 @@ var Conversation = class {
   /** It is known which terminal has loaded it, if any has. Until then it has no row. */
   isPlaced = false;
   /** When it last had work. */
-  busyAt = nodeWriterHost.now();
+  busyAt = nodeHost.now();
   #server;
   #screens;
   #identity;
@@ -7161,7 +7185,7 @@ var Conversation = class {
     this.#server = server;
     this.#screens = screens;
     this.#identity = identity;
-    this.#threads = new Threads(nodeWriterHost, server, () => this.update());
+    this.#threads = new Threads(nodeHost, server, () => this.update());
     this.#threads.show({ thread, cwd, model, modelProvider, ...unknown });
   }
   get isBusy() {
@@ -7184,7 +7208,7 @@ var Conversation = class {
   }
   /** Call whenever anything may have changed. */
   update() {
-    if (this.isBusy) [this.isSaved, this.busyAt] = [true, nodeWriterHost.now()];
+    if (this.isBusy) [this.isSaved, this.busyAt] = [true, nodeHost.now()];
     if (!this.isPlaced) return;
     this.#hasWorkedUnseen = !this.hasPane && (this.#hasWorkedUnseen || this.isBusy);
     const mayBeOpen = this.isSaved && this.#screens.mayBeShown(this.id);
@@ -7202,7 +7226,7 @@ var Conversation = class {
     const id = (0, import_node_crypto.randomBytes)(8).toString("hex");
     const record = { ...this.#identity.record, id, started_at: Date.now(), on_shared_server: true };
     const controls = controlsOf(this.#server, this.#threads, OUT_OF_REACH);
-    this.#writer = writeAs({ ...this.#identity, record }, nodeWriterHost, controls, () => this.#look());
+    this.#writer = writeAs({ ...this.#identity, record }, nodeHost, controls, () => this.#look());
   }
   async #removeRow(how) {
     const writer = this.#writer;
@@ -7555,10 +7579,10 @@ function isAlive(pid) {
 // plugins/codex/shared/speak.ts
 var CHECK_INTERVAL_MS = 1e3;
 async function speak(socket, marker) {
-  const readMarker = () => nodeWriterHost.read(marker).catch(() => void 0);
-  const pause = () => sleep(nodeWriterHost, CHECK_INTERVAL_MS, { keepsAlive: true });
+  const readMarker = () => nodeHost.read(marker).catch(() => void 0);
+  const pause = () => sleep(nodeHost, CHECK_INTERVAL_MS, { keepsAlive: true });
   const installed = await readMarker();
-  const { home, record, reach } = await identify(nodeWriterHost, "codex");
+  const { home, record, reach } = await identify(nodeHost, "codex");
   const identity = { home, record: { ...record, tmux: null, launch: null }, handover: null, reach };
   await removeLeftovers(`${home}/live`);
   let conversations = void 0;
@@ -7586,8 +7610,8 @@ async function speak(socket, marker) {
 async function removeLeftovers(live) {
   for (const name of (await (0, import_promises2.readdir)(live)).filter((name2) => name2.endsWith(".json"))) {
     const path = `${live}/${name}`;
-    const record = parseJson(await nodeWriterHost.read(path).catch(() => ""));
-    if (record?.agent === "codex" && record.on_shared_server) await nodeWriterHost.remove(path);
+    const record = parseJson(await nodeHost.read(path).catch(() => ""));
+    if (record?.agent === "codex" && record.on_shared_server) await nodeHost.remove(path);
   }
 }
 

@@ -1,17 +1,18 @@
-// The host of Pi, and of OpenCode, whose Bun has Node's modules.
+// The host of Pi and Codex's launcher, and of OpenCode, whose Bun has Node's modules.
 
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
 import { createConnection } from "node:net";
 import { swallow } from "../runtime/error-log.ts";
 import type { AgentHost, Channel, RunOptions } from "../runtime/host.ts";
-import { recordFile } from "./record-file.ts";
+import type { WriterHost } from "../runtime/writer/adapter.ts";
+import { nodeFiles } from "./files.ts";
 
 /** Unsent bytes keep Node alive, so a daemon that stops reading loses the connection. */
 const WRITE_TIMEOUT_MS = 2000;
 
-export const nodeHost: AgentHost = {
+export const nodeHost: WriterHost = {
+  ...nodeFiles,
   now: () => performance.now(),
   after(ms, callback, { keepsAlive } = {}) {
     const timer = setTimeout(callback, ms);
@@ -25,9 +26,8 @@ export const nodeHost: AgentHost = {
       .on("error", swallow("daemon start"))
       .unref();
   },
-  exists: (path) => Promise.resolve(existsSync(path)),
   connect,
-  recordFile,
+  forgetHandover: () => delete process.env.PICTL_RESTORED,
 };
 
 function run(

@@ -2,7 +2,7 @@
 
 import type { Session as SessionInfo } from "@opencode-ai/sdk/v2";
 import { watchExitSignals } from "../node/exit-signals.ts";
-import { nodeWriterHost } from "../node/writer-host.ts";
+import { nodeHost } from "../node/host.ts";
 import { attempt, inBackground } from "../runtime/error-log.ts";
 import type { AgentState } from "../runtime/writer/adapter.ts";
 import { startWriter, type Writer } from "../runtime/writer/writer.ts";
@@ -64,7 +64,7 @@ function tui(api: Api): Promise<void> {
   for (const type of EVENTS) api.event.on(type, (event) => attempt(type, () => onEvent(event)));
   const wasInterrupted = watchExitSignals({ keep: (_key, create) => create() });
   const controls = controlsOf(api, () => state, show, selection);
-  const starting = startWriter(nodeWriterHost, controls, look).then((started) => {
+  const starting = startWriter(nodeHost, controls, look).then((started) => {
     writer = started;
   });
   inBackground("start", starting);

@@ -1,6 +1,6 @@
 // Shows the writer what OpenCode 2 does, and makes up for a server that all terminals share.
 
-import { nodeWriterHost } from "../node/writer-host.ts";
+import { nodeHost } from "../node/host.ts";
 import { attempt, inBackground } from "../runtime/error-log.ts";
 import type { Activity } from "../runtime/status/activity.ts";
 import type { AgentState, Session } from "../runtime/writer/adapter.ts";
@@ -108,7 +108,7 @@ export function follow(api: Api): Writer["stop"] {
   const stopListening = api.data.listen(({ details }) => attempt("event", () => onEvent(details)));
   // Another tab has another editor.
   api.renderer.on("focused_editor", lookSoon);
-  const starting = startWriter(nodeWriterHost, controls, look).then((started) => {
+  const starting = startWriter(nodeHost, controls, look).then((started) => {
     writer = started;
     lookSoon();
   });

@@ -19,7 +19,7 @@ import { findHome, type Home } from "./storage/paths.ts";
 const RELOAD_TIMEOUT_MS = 5000;
 
 /** Raise this number when the core's classes change, so that no load takes over a core that lacks what it calls. */
-const CORE_SHAPE = 3;
+const CORE_SHAPE = 4;
 
 /** The keys of all that is kept. New code finds the values that old code left, so their shapes may only grow. */
 type KeptKey =
@@ -110,10 +110,12 @@ function createCore({ identity, kept, lastRun, rev, spent }: ProcessState, insta
   }
   const home = findHome();
   const errorLog = errors.log;
-  errorLog.write = (error) => appendError(home.state, error);
   const hold = keep("restored", () => holdAfter(takeHandover()));
   const starter = daemonStarter(nodeHost, home.root, install.pictl);
-  const daemon = new Daemon(nodeHost, home.socket, starter);
+  // Node looks a socket up at once. By then the record is there too, which the daemon needs for a link.
+  const connect = (path: string) =>
+    reporter.homeGuard.whenItAnswers().then(() => nodeHost.connect(path));
+  const daemon: Daemon = new Daemon({ ...nodeHost, connect }, home.socket, starter);
   const carried = {
     ...identity,
     extension_version: install.version,
@@ -122,6 +124,7 @@ function createCore({ identity, kept, lastRun, rev, spent }: ProcessState, insta
     last_run: lastRun,
   };
   const reporter = new PiReporter(daemon, home.live, hold, carried);
+  errorLog.write = (error) => reporter.homeGuard.hangs || appendError(home.state, error);
   return { id: identity.id, home, install, reporter, daemon, hold, errorLog, keep };
 }
 

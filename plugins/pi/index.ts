@@ -23,6 +23,7 @@ import { registerProfiles } from "./profiles/register.ts";
 import { registerHold } from "./restore/hold.ts";
 import { registerRestore } from "./restore/register.ts";
 import { registerSessions } from "./sessions/register.ts";
+import { followCheckout } from "./status/checkout.ts";
 import { registerStatus } from "./status/register.ts";
 import { locateSessionFile } from "./storage/paths.ts";
 
@@ -48,11 +49,12 @@ function registerCapabilities(pi: ExtensionAPI, core: Core): void {
   // Sessions come before status, so that a session is claimed before the record says that it is open.
   registerSessions(pi, core, names);
   registerHold(pi, core);
-  registerStatus(pi, core.reporter, watchExitSignals(core));
+  const checkout = followCheckout(pi, core.reporter);
+  registerStatus(pi, core.reporter, checkout, watchExitSignals(core));
   // Connecting waits for a session: `pi --help` loads extensions too, and should start no daemon.
   pi.on("session_start", () => core.daemon.start());
   registerInstallCheck(pi, core.install);
-  registerChanges(pi, core);
+  registerChanges(pi, core, checkout);
   registerEmbeddedAgents(pi, core);
   const link = registerLink(pi, core, dialogs);
   registerDashboard(pi, core, names);

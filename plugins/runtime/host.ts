@@ -34,17 +34,20 @@ export interface Channel {
   close(): void;
 }
 
-/** The record on disk. Calls take effect in order, and none fails: a full disk must not trouble the agent. */
-export interface RecordFile {
-  /** Gives whether the file now has the text. */
-  write(text: string): Awaitable<boolean>;
-  /** The heartbeat. It also repairs a failed write or a deleted file, and then gives true. */
-  touch(): Awaitable<boolean>;
-  /** With `keptAs`, the file is moved there if it can be. */
-  remove(keptAs?: string): Awaitable<unknown>;
+export interface Files {
+  exists(path: string): Promise<boolean>;
+  read(path: string): Promise<string>;
+  /** Makes the folder too. */
+  write(path: string, text: string): Promise<unknown>;
+  rename(from: string, to: string): Promise<unknown>;
+  remove(path: string): Promise<unknown>;
+  /** Sets a file's times. */
+  touch(path: string, time: Date): Promise<unknown>;
+  /** Calls `onChange` when the file is made, changed or removed. Returns a function that ends this. */
+  watch(path: string, onChange: () => void): () => void;
 }
 
-export interface AgentHost extends Clock {
+export interface AgentHost extends Clock, Files {
   /** Rejects only if the program cannot start, or does not end in time. */
   run(
     argv: string[],
@@ -52,11 +55,8 @@ export interface AgentHost extends Clock {
   ): Promise<{ exitCode: number; stdout: string; stderr: string }>;
   /** Starts a program that is to outlive the agent, with `home` as its `PICTL_HOME`. */
   launch(argv: string[], home: string): void;
-  exists(path: string): Promise<boolean>;
   /** If nobody listens, it rejects with the `code` ENOENT or ECONNREFUSED. */
   connect(socket: string): Promise<Channel>;
-  /** The file is written as `temporary`, and renamed. */
-  recordFile(path: string, temporary: string): RecordFile;
 }
 
 /** Resolves to a program's output, or rejects with an `outsideError`. */

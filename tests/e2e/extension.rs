@@ -63,7 +63,7 @@ fn a_reload_without_the_extension_withdraws_the_record_until_it_is_back() {
     fs::rename(&installed, &aside).unwrap();
     pi.reload();
     pi.clock().advance(seconds(5));
-    assert_eq!(sandbox.records(), [] as [Value; 0]);
+    wait_until("its record to go", || sandbox.records(), Vec::is_empty);
     // For a few seconds, the daemon takes a Pi whose record has gone for one that is exiting.
     let is_listed =
         |rows: &Vec<Value>| rows.iter().any(|row| row["pid"] == pi.pid && state(row) == "unknown/no_extension");
@@ -150,33 +150,51 @@ fn pi_is_unharmed_by_a_paused_daemon() {
     pi.wait_state("finished");
 }
 
+fn shells_of(sandbox: &Sandbox, pi: &Pi) -> Vec<u32> {
+    let found = sandbox.run(sandbox.command("pgrep").args(["-P", &pi.pid.to_string(), "-fx", "/bin/sh"]));
+    found.stdout.lines().map(|pid| pid.parse().unwrap()).collect()
+}
+
 /// Pausing the shell that looks at the project's files is, to Pi, the same as a mount that hangs.
 #[test]
 fn a_project_that_does_not_answer_holds_up_neither_a_run_nor_the_exit_and_its_branch_recovers() {
     let sandbox = Sandbox::new();
     let head = sandbox.write("home/app/.git/HEAD", "ref: refs/heads/first\n");
     let pi = sandbox.pi().with_clock().in_pane(&sandbox.tmux().window("work"));
-    let shells = || {
-        let found = sandbox.run(sandbox.command("pgrep").args(["-P", &pi.pid.to_string(), "-fx", "/bin/sh"]));
-        found.stdout.lines().map(|pid| pid.parse().unwrap()).collect::<Vec<u32>>()
-    };
-    let pause_shell = || {
-        let shell = wait_until("its shell", shells, |all| all.len() == 1)[0];
+    // A run has it look, so there is a shell for the next few seconds.
+    let run_and_pause_shell = |prompt| {
+        pi.run(prompt);
+        let shell = wait_until("its shell", || shells_of(&sandbox, &pi), |all| all.len() == 1)[0];
         signal(shell, Signal::STOP);
         shell
     };
     pi.run("one");
     pi.wait_label();
 
-    let paused = pause_shell();
-    assert_eq!(pi.run("two")["branch"], "first");
+    let paused = run_and_pause_shell("two");
+    assert_eq!(pi.run("three")["branch"], "first");
     fs::write(head, "ref: refs/heads/second\n").unwrap();
     pi.clock().advance_until("the branch", seconds(10), || pi.record(), |record| record["branch"] == "second");
     wait_gone(paused);
 
-    pause_shell();
-    pi.clock().advance(seconds(2));
+    run_and_pause_shell("four");
+    pi.run("five");
     pi.quit();
+}
+
+#[test]
+fn an_idle_pi_has_no_helper_and_still_follows_what_git_does_elsewhere() {
+    let sandbox = Sandbox::new();
+    let pi = sandbox.pi().with_clock().in_pane(&sandbox.tmux().window("work"));
+    for (script, branch) in [
+        ("git init -qb first", json!("first")),
+        ("git switch -qc second", json!("second")),
+        ("rm -r .git", Value::Null),
+    ] {
+        pi.clock().advance_until("no shell", seconds(10), || shells_of(&sandbox, &pi), Vec::is_empty);
+        sandbox.run(sandbox.command("sh").args(["-ec", script])).success();
+        pi.wait_record("the branch", |record| record["branch"] == branch);
+    }
 }
 
 #[test]

@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { WebSocketServer } from "ws";
-import { nodeWriterHost as host } from "../../node/writer-host.ts";
+import { nodeHost as host } from "../../node/host.ts";
 import { swallow } from "../../runtime/error-log.ts";
 import { outputOf } from "../../runtime/host.ts";
 import type { AgentState } from "../../runtime/writer/adapter.ts";

@@ -1,7 +1,7 @@
 // One conversation on the shared server, with its subagents, and its row while it has one.
 
 import { randomBytes } from "node:crypto";
-import { nodeWriterHost as host } from "../../node/writer-host.ts";
+import { nodeHost as host } from "../../node/host.ts";
 import { inBackground } from "../../runtime/error-log.ts";
 import type { AgentState } from "../../runtime/writer/adapter.ts";
 import { writeAs, type Identity, type Writer } from "../../runtime/writer/writer.ts";

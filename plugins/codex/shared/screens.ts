@@ -1,7 +1,7 @@
 // Which conversation each terminal shows, as far as that is certain. It is pure.
 //
 // The server says which terminal has loaded a conversation. It does not say who has joined one that
-// was loaded already, nor who has left one. docs/internals.md has what follows from that.
+// was loaded already, nor who has left one. ARCHITECTURE.md has what follows from that.
 
 import type { LiveRecord } from "../../runtime/status/record.ts";
 

@@ -2,7 +2,7 @@
 
 import { readdir } from "node:fs/promises";
 import { EXIT_SIGNALS } from "../../node/exit-signals.ts";
-import { nodeWriterHost as host } from "../../node/writer-host.ts";
+import { nodeHost as host } from "../../node/host.ts";
 import { sleep } from "../../runtime/host.ts";
 import type { LiveRecord } from "../../runtime/status/record.ts";
 import { parseJson } from "../../runtime/text/json.ts";

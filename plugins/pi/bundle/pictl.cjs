@@ -174,49 +174,33 @@ var init_error_log = __esm({
   }
 });
 
-// plugins/node/record-file.ts
-function recordFile(path, temporary) {
-  const createdAt = /* @__PURE__ */ new Date();
-  let text2 = "";
-  let isSaved2 = false;
-  function replace2() {
-    (0, import_node_fs.mkdirSync)((0, import_node_path.dirname)(path), { recursive: true, mode: 448 });
-    (0, import_node_fs.writeFileSync)(temporary, text2, { mode: 384 });
-    (0, import_node_fs.renameSync)(temporary, path);
-    return true;
-  }
-  function save() {
-    isSaved2 = attempt("record", replace2) ?? false;
-    if (isSaved2) return;
-    succeeds(() => (0, import_node_fs.rmSync)(temporary));
-    succeeds(() => (0, import_node_fs.utimesSync)(path, createdAt, createdAt));
-  }
-  return {
-    write(next) {
-      const isCurrent = isSaved2 && next === text2;
-      text2 = next;
-      if (!isCurrent) save();
-      return isSaved2;
-    },
-    touch() {
-      const isTouched = isSaved2 && succeeds(() => (0, import_node_fs.utimesSync)(path, /* @__PURE__ */ new Date(), /* @__PURE__ */ new Date()));
-      if (!isTouched) save();
-      return !isTouched;
-    },
-    remove(keptAs) {
-      const isKept = keptAs !== void 0 && succeeds(() => (0, import_node_fs.renameSync)(path, keptAs));
-      if (!isKept) attempt("record", () => (0, import_node_fs.rmSync)(path));
-    }
-  };
-}
-var import_node_fs, import_node_path;
-var init_record_file = __esm({
-  "plugins/node/record-file.ts"() {
+// plugins/node/files.ts
+var import_node_fs, fs, import_node_path, nodeFiles;
+var init_files = __esm({
+  "plugins/node/files.ts"() {
     "use strict";
     import_node_fs = require("node:fs");
+    fs = __toESM(require("node:fs/promises"), 1);
     import_node_path = require("node:path");
     init_error_log();
-    init_errors();
+    nodeFiles = {
+      exists: async (path) => Boolean(await fs.stat(path).catch(() => void 0)),
+      read: (path) => fs.readFile(path, "utf8"),
+      async write(path, text2) {
+        await fs.mkdir((0, import_node_path.dirname)(path), { recursive: true, mode: 448 });
+        await fs.writeFile(path, text2, { mode: 384 });
+      },
+      rename: fs.rename,
+      remove: (path) => fs.rm(path, { force: true }),
+      touch: (path, time) => fs.utimes(path, time, time),
+      // The folder is watched, since a file that is replaced is another file. Node looks that up at once.
+      watch(path, onChange) {
+        const onEvent = (_, name) => name === (0, import_node_path.basename)(path) && onChange();
+        const start = () => (0, import_node_fs.watch)((0, import_node_path.dirname)(path), { persistent: false }, onEvent);
+        const watcher = attempt("watch", start)?.on("error", swallow("watch"));
+        return () => watcher?.close();
+      }
+    };
   }
 });
 
@@ -255,18 +239,18 @@ async function connect(path) {
     close: () => socket.destroy()
   };
 }
-var import_node_child_process, import_node_events, import_node_fs2, import_node_net, WRITE_TIMEOUT_MS, nodeHost;
+var import_node_child_process, import_node_events, import_node_net, WRITE_TIMEOUT_MS, nodeHost;
 var init_host = __esm({
   "plugins/node/host.ts"() {
     "use strict";
     import_node_child_process = require("node:child_process");
     import_node_events = require("node:events");
-    import_node_fs2 = require("node:fs");
     import_node_net = require("node:net");
     init_error_log();
-    init_record_file();
+    init_files();
     WRITE_TIMEOUT_MS = 2e3;
     nodeHost = {
+      ...nodeFiles,
       now: () => performance.now(),
       after(ms, callback, { keepsAlive } = {}) {
         const timer = setTimeout(callback, ms);
@@ -278,9 +262,8 @@ var init_host = __esm({
         const env = { ...process.env, PICTL_HOME: home, PICTL_PARENT: void 0 };
         (0, import_node_child_process.spawn)(program, args, { cwd: "/", env, detached: true, stdio: "ignore" }).on("error", swallow("daemon start")).unref();
       },
-      exists: (path) => Promise.resolve((0, import_node_fs2.existsSync)(path)),
       connect,
-      recordFile
+      forgetHandover: () => delete process.env.PICTL_RESTORED
     };
   }
 });
@@ -605,7 +588,7 @@ var init_hold = __esm({
 // plugins/pi/storage/files.ts
 function readJson(path) {
   try {
-    return JSON.parse((0, import_node_fs3.readFileSync)(path, "utf8").replace(/^\uFEFF/, "")) ?? void 0;
+    return JSON.parse((0, import_node_fs2.readFileSync)(path, "utf8").replace(/^\uFEFF/, "")) ?? void 0;
   } catch {
     return void 0;
   }
@@ -624,11 +607,11 @@ async function syncFolder(folder) {
     await handle.close();
   }
 }
-var import_node_fs3, import_promises, import_node_path2;
-var init_files = __esm({
+var import_node_fs2, import_promises, import_node_path2;
+var init_files2 = __esm({
   "plugins/pi/storage/files.ts"() {
     "use strict";
-    import_node_fs3 = require("node:fs");
+    import_node_fs2 = require("node:fs");
     import_promises = require("node:fs/promises");
     import_node_path2 = require("node:path");
   }
@@ -679,7 +662,7 @@ var init_misfits = __esm({
 
 // plugins/pi/private/agent-sessions.ts
 function watchAgentSessions(sessionClass = import_pi_coding_agent.AgentSession) {
-  const { wrapped: wrapped2, command } = watch();
+  const { wrapped: wrapped2, command } = watch2();
   hasMethods("AgentSession", sessionClass.prototype, ...FIRST_METHODS, "dispose", "subscribe");
   if (wrapped2.has(sessionClass)) return;
   wrapped2.add(sessionClass);
@@ -694,7 +677,7 @@ function watchAgentSessions(sessionClass = import_pi_coding_agent.AgentSession) 
     if (!isCommand) return call();
     const { source } = options ?? {};
     const running = command.run({ session, text: text2, source }, call);
-    watch().starts?.get(session)?.commands.push(running);
+    watch2().starts?.get(session)?.commands.push(running);
     return running;
   });
   wrap(sessionClass, "bindExtensions", (session, call, [bindings]) => {
@@ -712,7 +695,7 @@ async function watchSecondCopy() {
   watchAgentSessions(copy.AgentSession);
 }
 function agentSessions() {
-  const { sessions } = watch();
+  const { sessions } = watch2();
   for (const reference of sessions) {
     if (!reference.deref()) sessions.delete(reference);
   }
@@ -727,22 +710,22 @@ function runnerOf(ctx) {
 }
 function startOf(ctx) {
   const session = agentSessionOf(ctx);
-  return session && watch().starts?.get(session);
+  return session && watch2().starts?.get(session);
 }
 function onAgentSessionChange(listener2) {
-  watch().onChange = listener2;
+  watch2().onChange = listener2;
 }
 function aroundSessionChange(around) {
-  watch().aroundChange = around;
+  watch2().aroundChange = around;
 }
 function typedCommand({ sessionManager }) {
-  const command = watch().command.getStore();
+  const command = watch2().command.getStore();
   return command?.session.sessionManager === sessionManager ? command.text : void 0;
 }
 function isStartedByPersonsCommand(ctx) {
-  return typedCommand(ctx) !== void 0 && watch().command.getStore()?.source !== "extension";
+  return typedCommand(ctx) !== void 0 && watch2().command.getStore()?.source !== "extension";
 }
-function watch() {
+function watch2() {
   const globals = globalThis;
   globals[WATCH] ??= {
     wrapped: /* @__PURE__ */ new WeakSet(),
@@ -763,7 +746,7 @@ function wrap(sessionClass, name, around) {
 function watchChanges({ commandContextActions: actions }) {
   if (!actions) return;
   const around = (change) => (...args) => {
-    const { aroundChange, command } = watch();
+    const { aroundChange, command } = watch2();
     return aroundChange?.(() => change(...args), command.getStore()?.text) ?? change(...args);
   };
   const { newSession, switchSession } = actions;
@@ -775,8 +758,8 @@ function watchChanges({ commandContextActions: actions }) {
 async function watchStart(session, bindExtensions) {
   const { promise: ended, resolve: end } = Promise.withResolvers();
   const start = { lastSteps: [], commands: [], ended };
-  const { starts = /* @__PURE__ */ new WeakMap() } = watch();
-  watch().starts = starts;
+  const { starts = /* @__PURE__ */ new WeakMap() } = watch2();
+  watch2().starts = starts;
   starts.set(session, start);
   try {
     await bindExtensions();
@@ -788,15 +771,15 @@ async function watchStart(session, bindExtensions) {
 }
 function remember(session) {
   if (agentSessions().includes(session)) return;
-  watch().sessions.add(new WeakRef(session));
+  watch2().sessions.add(new WeakRef(session));
   session.subscribe(({ type }) => {
     if (type === "agent_start" || type === "agent_settled") {
-      attempt("agent sessions", () => watch().onChange?.());
+      attempt("agent sessions", () => watch2().onChange?.());
     }
   });
 }
 function forget(session) {
-  const { sessions, onChange } = watch();
+  const { sessions, onChange } = watch2();
   for (const reference of sessions) {
     if (reference.deref() === session) sessions.delete(reference);
   }
@@ -897,7 +880,7 @@ var init_text = __esm({
 // plugins/pi/api/notify.ts
 function notify(ctx, text2, level = "info") {
   if (ctx.hasUI) ctx.ui.notify(sanitizeLines(text2), level);
-  else (0, import_node_fs4.writeSync)(process.stderr.fd, `pictl: ${sanitizeLines(text2)}
+  else (0, import_node_fs3.writeSync)(process.stderr.fd, `pictl: ${sanitizeLines(text2)}
 `);
 }
 function keepWarning(ctx, key, lines) {
@@ -919,17 +902,17 @@ function notifyInNextSession(text2) {
   };
 }
 function printAtExit(text2) {
-  succeeds(() => (0, import_node_fs4.writeSync)(process.stderr.fd, sanitizeLines(text2)));
+  succeeds(() => (0, import_node_fs3.writeSync)(process.stderr.fd, sanitizeLines(text2)));
 }
 function prependToEditor(ui, texts) {
   const paragraphs = [...texts, ui.getEditorText()].filter(Boolean);
   ui.setEditorText(paragraphs.join("\n\n"));
 }
-var import_node_fs4, import_promises2;
+var import_node_fs3, import_promises2;
 var init_notify = __esm({
   "plugins/pi/api/notify.ts"() {
     "use strict";
-    import_node_fs4 = require("node:fs");
+    import_node_fs3 = require("node:fs");
     import_promises2 = require("node:timers/promises");
     init_error_log();
     init_errors();
@@ -1110,7 +1093,7 @@ var init_settings = __esm({
   "plugins/pi/api/settings.ts"() {
     "use strict";
     import_node_path6 = require("node:path");
-    init_files();
+    init_files2();
     init_paths();
     PI_SETTINGS = readSettings("settings.json");
     SUBAGENT_SETTINGS = readSettings("extensions/subagent/config.json");
@@ -1285,7 +1268,7 @@ var init_rex_block = __esm({
     init_settings();
     init_loaded_extensions();
     init_system_prompt();
-    init_files();
+    init_files2();
     init_paths();
     PI_REX = /\/pi-rex(\.[jt]s|\/(dist\/)?[^/]+)?$/;
     SAFE_BLOCK_ID = /^[A-Za-z0-9][A-Za-z0-9._-]*$/;
@@ -1317,7 +1300,7 @@ function inTmux(claim2, id, daemon) {
   const { socket, server_pid, pane } = claim2;
   async function isInPane(tty) {
     const terminal = await (0, import_promises4.stat)(tty).catch(swallow("pane"));
-    if (terminal?.rdev === (0, import_node_fs5.fstatSync)(STDIN).rdev) return true;
+    if (terminal?.rdev === (0, import_node_fs4.fstatSync)(STDIN).rdev) return true;
     const policy = { ...WAIT_FOR_DAEMON, background: true };
     const { instances } = await daemon.request("instances.list", {}, policy);
     return instances.some((row) => row.id === id && row.tmux?.pane === pane);
@@ -1362,11 +1345,11 @@ function windowNamedBy(facts) {
   if (facts["automatic-rename"] !== "off") return "tmux";
   return facts.window_name === facts[OUR_WINDOW_NAME] ? "pictl" : "user";
 }
-var import_node_fs5, import_promises4, OUR_WINDOW_NAME, LENDER, STDIN, FIELDS;
+var import_node_fs4, import_promises4, OUR_WINDOW_NAME, LENDER, STDIN, FIELDS;
 var init_tmux_pane = __esm({
   "plugins/pi/multiplexer/tmux-pane.ts"() {
     "use strict";
-    import_node_fs5 = require("node:fs");
+    import_node_fs4 = require("node:fs");
     import_promises4 = require("node:fs/promises");
     init_host();
     init_policies();
@@ -1446,12 +1429,12 @@ function inheritedParent(env) {
 }
 function kernelIdentity() {
   if (process.platform !== "linux") return {};
-  const stat3 = (0, import_node_fs6.readFileSync)("/proc/self/stat", "utf8");
-  const fromThirdField = stat3.slice(stat3.lastIndexOf(")") + 2).split(" ");
+  const stat4 = (0, import_node_fs5.readFileSync)("/proc/self/stat", "utf8");
+  const fromThirdField = stat4.slice(stat4.lastIndexOf(")") + 2).split(" ");
   return {
-    boot_id: (0, import_node_fs6.readFileSync)("/proc/sys/kernel/random/boot_id", "utf8").trim(),
+    boot_id: (0, import_node_fs5.readFileSync)("/proc/sys/kernel/random/boot_id", "utf8").trim(),
     start_ticks: Number(fromThirdField[22 - 3]),
-    pid_ns: (0, import_node_fs6.readlinkSync)("/proc/self/ns/pid")
+    pid_ns: (0, import_node_fs5.readlinkSync)("/proc/self/ns/pid")
   };
 }
 function takeHandover() {
@@ -1461,15 +1444,57 @@ function takeHandover() {
   const isWhole = Array.isArray(handover?.left_out) && Array.isArray(handover.dropped);
   return isWhole ? handover : void 0;
 }
-var import_node_fs6, ID_VARIABLE;
+var import_node_fs5, ID_VARIABLE;
 var init_identity = __esm({
   "plugins/pi/status/identity.ts"() {
     "use strict";
-    import_node_fs6 = require("node:fs");
+    import_node_fs5 = require("node:fs");
     init_error_log();
     init_json();
     init_multiplexer();
     ID_VARIABLE = "PICTL_ID";
+  }
+});
+
+// plugins/runtime/status/record.ts
+function spentBy(record, previous) {
+  if (typeof record.cost !== "number") return previous.spent;
+  const isSameSession = record.session_id === previous.session_id;
+  const before = isSameSession ? previous.cost ?? record.cost : record.cost;
+  return (previous.spent ?? 0) + Math.max(0, record.cost - before);
+}
+function lineOf(record) {
+  return `${JSON.stringify(record)}
+`;
+}
+function withinLimits(record) {
+  const { launch, tmux } = record;
+  const fitted = { ...truncated(record), ...launch && { launch }, ...tmux && { tmux } };
+  if (byteLength(JSON.stringify(fitted)) < MAX_RECORD_BYTES) return fitted;
+  const embedded = record.embedded?.map(({ running }) => ({ running }));
+  return truncated({ ...record, session_file: null, tools: [], embedded });
+}
+function truncated(record) {
+  return JSON.parse(JSON.stringify(record, truncateField));
+}
+function truncateField(key, value) {
+  if (Array.isArray(value) && key === "embedded") return value.slice(0, MAX_EMBEDDED_AGENTS);
+  if (Array.isArray(value)) return value.slice(0, MAX_LIST_LENGTH);
+  if (typeof value !== "string") return value;
+  const maxLength = PATH_FIELDS.has(key) ? MAX_PATH_LENGTH : MAX_TEXT_LENGTH;
+  return value.slice(0, maxLength).toWellFormed();
+}
+var MAX_RECORD_BYTES, MAX_PATH_LENGTH, MAX_TEXT_LENGTH, MAX_LIST_LENGTH, MAX_EMBEDDED_AGENTS, PATH_FIELDS;
+var init_record = __esm({
+  "plugins/runtime/status/record.ts"() {
+    "use strict";
+    init_shorten();
+    MAX_RECORD_BYTES = 64 * 1024;
+    MAX_PATH_LENGTH = 4096;
+    MAX_TEXT_LENGTH = 256;
+    MAX_LIST_LENGTH = 32;
+    MAX_EMBEDDED_AGENTS = 200;
+    PATH_FIELDS = /* @__PURE__ */ new Set(["cwd", "session_file"]);
   }
 });
 
@@ -1630,50 +1655,12 @@ var init_activity = __esm({
   }
 });
 
-// plugins/runtime/status/record.ts
-function spentBy(record, previous) {
-  if (typeof record.cost !== "number") return previous.spent;
-  const isSameSession = record.session_id === previous.session_id;
-  const before = isSameSession ? previous.cost ?? record.cost : record.cost;
-  return (previous.spent ?? 0) + Math.max(0, record.cost - before);
-}
-function withinLimits(record) {
-  const { launch, tmux } = record;
-  const fitted = { ...truncated(record), ...launch && { launch }, ...tmux && { tmux } };
-  if (byteLength(JSON.stringify(fitted)) < MAX_RECORD_BYTES) return fitted;
-  const embedded = record.embedded?.map(({ running }) => ({ running }));
-  return truncated({ ...record, session_file: null, tools: [], embedded });
-}
-function truncated(record) {
-  return JSON.parse(JSON.stringify(record, truncateField));
-}
-function truncateField(key, value) {
-  if (Array.isArray(value) && key === "embedded") return value.slice(0, MAX_EMBEDDED_AGENTS);
-  if (Array.isArray(value)) return value.slice(0, MAX_LIST_LENGTH);
-  if (typeof value !== "string") return value;
-  const maxLength = PATH_FIELDS.has(key) ? MAX_PATH_LENGTH : MAX_TEXT_LENGTH;
-  return value.slice(0, maxLength).toWellFormed();
-}
-var MAX_RECORD_BYTES, MAX_PATH_LENGTH, MAX_TEXT_LENGTH, MAX_LIST_LENGTH, MAX_EMBEDDED_AGENTS, PATH_FIELDS;
-var init_record = __esm({
-  "plugins/runtime/status/record.ts"() {
-    "use strict";
-    init_shorten();
-    MAX_RECORD_BYTES = 64 * 1024;
-    MAX_PATH_LENGTH = 4096;
-    MAX_TEXT_LENGTH = 256;
-    MAX_LIST_LENGTH = 32;
-    MAX_EMBEDDED_AGENTS = 200;
-    PATH_FIELDS = /* @__PURE__ */ new Set(["cwd", "session_file"]);
-  }
-});
-
 // plugins/pi/status/git.ts
 async function describeCheckout(cwd) {
   let marks = foldersUpFrom(cwd).flatMap((top) => [(0, import_node_path8.join)(top, ".git/HEAD"), (0, import_node_path8.join)(top, ".git")]);
   for (; ; ) {
     const mark = await firstThatExists(marks);
-    if (!mark) return plainFolder(cwd);
+    if (!mark) return { ...plainFolder(cwd), head: (0, import_node_path8.join)(cwd, ".git") };
     const checkout = await ((0, import_node_path8.basename)(mark) === "HEAD" ? readOrdinary(mark) : readLinked(mark));
     if (checkout) return checkout;
     marks = marks.slice(marks.indexOf(mark) + 1);
@@ -1696,15 +1683,16 @@ function nameOf(folder) {
 }
 async function readOrdinary(head) {
   const project = nameOf((0, import_node_path8.dirname)((0, import_node_path8.dirname)(head)));
-  return { project, repo: project, ...branchIn(await firstLineOf(head)) };
+  return { head, project, repo: project, ...branchIn(await firstLineOf(head)) };
 }
 async function readLinked(dotGit) {
   const gitDir = await gitDirNamedIn(dotGit);
   if (!gitDir) return void 0;
-  const head = await firstLineOf((0, import_node_path8.join)(gitDir, "HEAD"));
-  if (!head) return void 0;
+  const head = (0, import_node_path8.join)(gitDir, "HEAD");
+  const line = await firstLineOf(head);
+  if (!line) return void 0;
   const project = nameOf((0, import_node_path8.dirname)(dotGit));
-  return { project, repo: await mainRepository(gitDir) ?? project, ...branchIn(head) };
+  return { head, project, repo: await mainRepository(gitDir) ?? project, ...branchIn(line) };
 }
 async function gitDirNamedIn(dotGit) {
   const named = /^gitdir: (.+)$/s.exec(await firstLineOf(dotGit))?.[1];
@@ -1738,16 +1726,18 @@ function excerpt(all, count2) {
     const { text: text2, truncated: truncated2 } = withinTextLimit(message2.text);
     return { ...message2, text: text2, truncated: truncated2 || message2.truncated === true };
   });
-  const fitting = countThatFit(wanted.toReversed());
-  return { messages: wanted.slice(wanted.length - fitting), truncated: fitting < wanted.length };
+  const { fitting, isAll } = thatFit(wanted.toReversed());
+  return { messages: fitting.reverse(), truncated: !isAll };
 }
-function countThatFit(items) {
+function thatFit(items) {
+  const fitting = [];
   let bytes = 0;
-  for (const [index, item] of items.entries()) {
-    bytes += byteLength(JSON.stringify(item ?? null));
-    if (bytes > MAX_BATCH_BYTES) return Math.max(1, index);
+  for (const item of items) {
+    bytes += byteLength(JSON.stringify(item));
+    if (bytes > MAX_BATCH_BYTES && fitting.length > 0) return { fitting, isAll: false };
+    fitting.push(item);
   }
-  return items.length;
+  return { fitting, isAll: true };
 }
 function isAnswer({ role, calls }) {
   return role === "assistant" && !calls?.length;
@@ -2887,7 +2877,7 @@ var init_menu = __esm({
 });
 
 // plugins/pi/dashboard/rows.ts
-function lineOf(pieces) {
+function lineOf2(pieces) {
   return pieces.map(({ text: text2, role, bold }) => piece(text2, COLORS[role], bold));
 }
 function listStyle(ownId, list) {
@@ -2900,16 +2890,16 @@ function listStyle(ownId, list) {
     layOut(rows, room) {
       list.setWidth(room);
       const titles = list.page?.titles;
-      return { titles: titles && lineOf(titles), lines: rows.map(({ line }) => lineOf(line)) };
+      return { titles: titles && lineOf2(titles), lines: rows.map(({ line }) => lineOf2(line)) };
     },
     key: ({ id }) => id,
     mark({ id }) {
       if (list.marked.has(id)) return "\u25C6";
       return id === ownId ? "*" : "";
     },
-    detail: ({ facts }) => lineOf(facts),
+    detail: ({ facts }) => lineOf2(facts),
     summary() {
-      const counts = lineOf(list.page?.summary ?? []);
+      const counts = lineOf2(list.page?.summary ?? []);
       return counts.length > 0 ? [piece(" \xB7 ", "muted"), ...counts] : [];
     }
   };
@@ -2993,7 +2983,7 @@ var init_preview = __esm({
       }
       goToAnswer() {
         const before = this.content?.lines.slice(0, this.content.answer_line ?? 0) ?? [];
-        this.#wantedLine = before.flatMap((line) => wrapLine(lineOf(line), this.#width)).length;
+        this.#wantedLine = before.flatMap((line) => wrapLine(lineOf2(line), this.#width)).length;
       }
       load() {
         clearTimeout(this.#refreshTimer);
@@ -3066,7 +3056,7 @@ var init_preview = __esm({
       #lines(width) {
         if (!this.content) return wrap2(this.failure ?? "", width, "muted");
         const { lines, screen, question } = this.content;
-        const wrapped2 = lines.flatMap((line) => wrapLine(lineOf(line), width));
+        const wrapped2 = lines.flatMap((line) => wrapLine(lineOf2(line), width));
         const drawn = question ? screen : stripColors(screen ?? "").trimEnd();
         return [...wrapped2, ...drawn ? drawn.split("\n").map((line) => [coloredPiece(line)]) : []];
       }
@@ -4708,14 +4698,14 @@ function updateSince(after, chat) {
   const start = { session, entry: null, thinking: 0, text: 0, activity: "" };
   const cursor = given && following ? given : start;
   const unseen = following ?? chat.entriesAfter(null) ?? [];
-  const count2 = countThatFit(unseen.map(({ message: message2 }) => message2));
-  const messages = unseen.slice(0, count2).flatMap(({ message: message2 }) => message2 ?? []);
-  cursor.entry = unseen[count2 - 1]?.id ?? cursor.entry;
+  const { fitting, isAll } = thatFit(unseen);
+  const messages = fitting.flatMap(({ message: message2 }) => message2 ?? []);
+  cursor.entry = fitting.at(-1)?.id ?? cursor.entry;
   if (messages.some(({ role }) => role === "assistant")) {
     cursor.thinking = 0;
     cursor.text = 0;
   }
-  const live = count2 === unseen.length ? advance(cursor, chat) : {};
+  const live = isAll ? advance(cursor, chat) : {};
   const update = { reset: !following, messages, ...live, cursor: JSON.stringify(cursor) };
   return update.cursor === after ? null : update;
 }
@@ -4742,6 +4732,9 @@ var init_chat_updates = __esm({
 });
 
 // plugins/pi/link/chat-updates.ts
+function* converted(entries) {
+  for (const entry of entries) yield { id: entry.id, message: entryToChatMessage(entry) };
+}
 var TOOL_TAIL_LENGTH, ChatUpdates;
 var init_chat_updates2 = __esm({
   "plugins/pi/link/chat-updates.ts"() {
@@ -4751,6 +4744,8 @@ var init_chat_updates2 = __esm({
     TOOL_TAIL_LENGTH = 4e3;
     ChatUpdates = class {
       #draft = { thinking: "", text: "" };
+      /** Reading it takes a pass over the session, so it is kept until that has grown. */
+      #branch = [];
       #partialResults;
       constructor(pi, partialResults, onChange) {
         this.#partialResults = partialResults;
@@ -4775,14 +4770,16 @@ var init_chat_updates2 = __esm({
           session: sessionManager.getSessionId(),
           draft: this.#draft,
           activity: { ...current, tools },
-          entriesAfter(seen) {
-            if (seen === sessionManager.getLeafId()) return [];
-            const branch = sessionManager.getBranch();
-            const at = branch.findIndex(({ id }) => id === seen);
-            if (at < 0 && seen !== null) return void 0;
-            return branch.slice(at + 1).map((entry) => ({ id: entry.id, message: entryToChatMessage(entry) }));
-          }
+          entriesAfter: (seen) => this.#entriesAfter(seen, sessionManager)
         });
+      }
+      /** A long conversation goes in many parts, so only the entries that are taken are converted. */
+      #entriesAfter(seen, session) {
+        const leaf = session.getLeafId();
+        if (seen === leaf) return [];
+        if (this.#branch.at(-1)?.id !== leaf) this.#branch = session.getBranch();
+        const at = this.#branch.findLastIndex(({ id }) => id === seen);
+        return at < 0 && seen !== null ? void 0 : converted(this.#branch.slice(at + 1));
       }
     };
   }
@@ -5699,11 +5696,12 @@ var init_in_pi = __esm({
 });
 
 // plugins/pi/sessions/records.ts
-async function holderInRecords({ home, id }, file) {
+async function holderInRecords({ home, id, reporter }, file) {
   const real = await realPath(file);
   const names = [(0, import_node_path12.basename)(file), (0, import_node_path12.basename)(real)];
   const isOtherPi = (record) => record.id !== id && succeeds(() => process.kill(record.pid, 0));
-  for (const record of readRecords(home.live).filter(isOtherPi)) {
+  const records = await reporter.homeGuard.whenItAnswers().then(() => readRecords(home.live)).catch(swallow("claim"));
+  for (const record of records?.filter(isOtherPi) ?? []) {
     for (const path of sessionFilesIn(record).filter((path2) => names.includes((0, import_node_path12.basename)(path2)))) {
       const isSame = await realPath(path) === real;
       if (isSame) return { id: record.id, pid: record.pid, opening: false };
@@ -5717,8 +5715,7 @@ function sessionFilesIn(record) {
   return sessions.map((session) => session?.session_file).filter((path) => typeof path === "string");
 }
 function readRecords(folder) {
-  const read2 = () => (0, import_node_fs8.readdirSync)(folder).flatMap((name) => readRecord((0, import_node_path12.join)(folder, name)) ?? []);
-  return attempt("claim", read2) ?? [];
+  return (0, import_node_fs8.readdirSync)(folder).flatMap((name) => readRecord((0, import_node_path12.join)(folder, name)) ?? []);
 }
 function readRecord(path) {
   const stats = (0, import_node_fs8.statSync)(path, { throwIfNoEntry: false });
@@ -5735,7 +5732,7 @@ var init_records = __esm({
     init_error_log();
     init_errors();
     init_record();
-    init_files();
+    init_files2();
     init_user_files();
   }
 });
@@ -9687,13 +9684,14 @@ function nothingToCompare({ cwd, changes_unknown }) {
 // plugins/pi/changes/register.ts
 init_mode();
 var READING_TOOLS = ["read", "grep", "find", "ls"];
+var SLOW_COUNT_MS = 1e3;
 var NOT_COUNTED = {
   checkout: void 0,
   in_worktree: void 0,
   changes: void 0,
   changes_unknown: void 0
 };
-function registerChanges(pi, core) {
+function registerChanges(pi, core, followed2) {
   const { reporter } = core;
   const counter = new ChangeCounter({
     host: nodeHost,
@@ -9706,6 +9704,7 @@ function registerChanges(pi, core) {
     const { checkout, in_worktree, changes, changes_unknown, branch, head_file } = counted;
     const fromTable = head_file?.endsWith("/tables.list") ? { branch } : {};
     reporter.update({ checkout, in_worktree, changes, changes_unknown, ...fromTable });
+    if (branch !== void 0 && branch !== reporter.record.branch) followed2.lookSoon();
   }
   function isCounted() {
     return Boolean(reporter.record.repo) && !isHeadless(reporter.record);
@@ -9716,7 +9715,8 @@ function registerChanges(pi, core) {
   }
   core.daemon.onRequest("link.base", (request) => {
     if (!isCounted()) throw nothingToCompare(reporter.record);
-    return counter.answer(request);
+    const cancelLook = nodeHost.after(SLOW_COUNT_MS, () => followed2.lookSoon());
+    return counter.answer(request).finally(cancelLook);
   });
   pi.on("session_start", recount);
   pi.on("agent_settled", () => {
@@ -10037,7 +10037,7 @@ init_hold();
 // plugins/pi/install/locate.ts
 var import_node_module = require("node:module");
 init_error_log();
-init_files();
+init_files2();
 var ON_PATH = "pictl";
 var PLATFORM_PACKAGE = `pictl-${process.platform}-${process.arch}`;
 function readInstall() {
@@ -10058,29 +10058,105 @@ init_identity();
 // plugins/pi/status/reporter.ts
 init_host();
 init_hold();
+init_record();
 
 // plugins/runtime/status/reporter.ts
 init_error_log();
 init_listeners();
 init_activity();
+
+// plugins/runtime/events/turns.ts
+init_error_log();
+function takingTurns(place) {
+  let last = Promise.resolve();
+  return (operation) => {
+    const result = last.then(operation).catch(swallow(place));
+    last = result;
+    return result;
+  };
+}
+
+// plugins/runtime/status/record-file.ts
+var RecordFile = class {
+  #files;
+  #paths;
+  #inTurn = takingTurns("record");
+  #createdAt = /* @__PURE__ */ new Date();
+  #text = "";
+  /** What the file is known to hold. */
+  #savedText;
+  constructor(files, paths) {
+    this.#files = files;
+    this.#paths = paths;
+  }
+  /** Gives whether the file now has the text. Of several writes that wait, only the latest reaches the disk. */
+  async write(text2) {
+    this.#text = text2;
+    await this.#inTurn(() => this.#isSaved ? void 0 : this.#save());
+    return this.#savedText !== void 0;
+  }
+  /** The heartbeat. It also repairs a failed write or a deleted file, and then gives true. */
+  async touch() {
+    const touchOrSave = async () => {
+      if (this.#isSaved && await this.#setTime(/* @__PURE__ */ new Date())) return false;
+      await this.#save();
+      return true;
+    };
+    return await this.#inTurn(touchOrSave) ?? false;
+  }
+  async remove({ hasEnded }) {
+    const { live, ended } = this.#paths;
+    const remove = () => this.#files.remove(live);
+    await this.#inTurn(hasEnded ? () => this.#files.rename(live, ended).catch(remove) : remove);
+  }
+  get #isSaved() {
+    return this.#savedText === this.#text;
+  }
+  async #save() {
+    const { live, temporary } = this.#paths;
+    const text2 = this.#text;
+    try {
+      await this.#files.write(temporary, text2);
+      await this.#files.rename(temporary, live);
+      this.#savedText = text2;
+    } catch (error) {
+      this.#savedText = void 0;
+      await this.#setTime(this.#createdAt);
+      await this.#files.remove(temporary).catch(() => void 0);
+      throw error;
+    }
+  }
+  #setTime(time) {
+    return this.#files.touch(this.#paths.live, time).then(
+      () => true,
+      () => false
+    );
+  }
+};
+
+// plugins/runtime/status/reporter.ts
 init_record();
 var HEARTBEAT_INTERVAL_MS = 2e3;
+var IDLE_HEARTBEAT_INTERVAL_MS = 5e3;
+var IDLE_AFTER_MS = 1e4;
 var REGISTER_INTERVAL_MS = 5e3;
 var MAX_DETAIL_LENGTH = 1e3;
 var ABORT_DELAY_MS = 2e3;
 var Reporter = class {
   /** Called before each heartbeat. If it throws, that is left out, so the row turns `unknown` rather than wrong. */
   vouch;
+  paths;
   #host;
   #daemon;
   #file;
-  #endedPath;
   #changed = new Listeners();
   #beaten = new Listeners();
   #record;
   #activity = IDLE;
   #detail;
   #workBeganAt;
+  #changedAt;
+  #touching;
   #cancelHeartbeat;
   #cancelRegistering;
   #isStopped = false;
@@ -10089,9 +10165,14 @@ var Reporter = class {
     const name = `${first.pid}-${first.id}`;
     this.#host = host;
     this.#daemon = daemon;
-    this.#file = host.recordFile(`${folder}/${name}.json`, `${folder}/.${name}.tmp`);
-    this.#endedPath = `${folder}/../state/ended/${name}.json`;
+    this.paths = {
+      live: `${folder}/${name}.json`,
+      temporary: `${folder}/.${name}.tmp`,
+      ended: `${folder}/../state/ended/${name}.json`
+    };
+    this.#file = new RecordFile(host, this.paths);
     this.#record = first;
+    this.#changedAt = host.now();
     this.#beatLater();
   }
   get record() {
@@ -10143,8 +10224,17 @@ var Reporter = class {
     this.#daemon.onConnect(() => this.#introduce());
   }
   /** Gives whether the file has the present state. */
-  save() {
-    return !this.#isStopped && this.#write(withinLimits(this.#record));
+  async save() {
+    return !this.#isStopped && this.#file.write(lineOf(withinLimits(this.#record)));
+  }
+  /** Resolves once the file has a new heartbeat, or could not be given one. On a disk that hangs, no calls pile up. */
+  touch() {
+    if (this.#isStopped) return Promise.resolve();
+    this.#touching ??= this.#file.touch().then((wasRepaired) => {
+      this.#touching = void 0;
+      if (wasRepaired) this.#introduce();
+    });
+    return this.#touching;
   }
   /** Stops writing, and leaves the file. */
   stop() {
@@ -10163,7 +10253,7 @@ var Reporter = class {
   /** Stops writing, and removes the file. That of an agent which is ending is left for the history. */
   withdraw() {
     this.stop();
-    return this.#file.remove(this.#record.exit ? this.#endedPath : void 0);
+    return this.#file.remove({ hasEnded: Boolean(this.#record.exit) });
   }
   #introduce() {
     if (this.#isStopped) return;
@@ -10180,8 +10270,12 @@ var Reporter = class {
       this.#cancelRegistering = this.#host.after(REGISTER_INTERVAL_MS, () => this.#register());
     });
   }
+  get #isIdle() {
+    return !this.#activity.work && this.#host.now() - this.#changedAt > IDLE_AFTER_MS;
+  }
   #beatLater() {
-    this.#cancelHeartbeat = this.#host.after(HEARTBEAT_INTERVAL_MS, () => {
+    const intervalMs = this.#isIdle ? IDLE_HEARTBEAT_INTERVAL_MS : HEARTBEAT_INTERVAL_MS;
+    this.#cancelHeartbeat = this.#host.after(intervalMs, () => {
       if (this.#isStopped) return;
       this.#beatLater();
       inBackground("heartbeat", this.#beat());
@@ -10190,7 +10284,7 @@ var Reporter = class {
   async #beat() {
     this.vouch?.();
     this.#beaten.emit();
-    if (await this.#file.touch()) this.#introduce();
+    await this.touch();
   }
   /** The record counts on from an earlier load of the plugin, which the status machine knows nothing of. */
   #lastRunAfter({ lastRun }, now) {
@@ -10205,20 +10299,73 @@ var Reporter = class {
     if (this.#isStopped || isSame) return;
     this.#record = { ...record, rev: (previous.rev ?? 0) + 1, spent: spentBy(record, previous) };
     this.#detail = detail;
+    this.#changedAt = this.#host.now();
     const fitted = withinLimits(this.#record);
     this.#send(fitted);
-    inBackground("record", this.#write(fitted));
+    inBackground("record", this.#file.write(lineOf(fitted)));
     this.#changed.emit(this.#record, previous);
   }
   /** The daemon gets each state ahead of the file, with the detail that no file may hold. */
   #send(record) {
     this.#daemon.notify("instances.report", { record, detail: this.#detail });
   }
-  #write(record) {
-    return this.#file.write(`${JSON.stringify(record)}
-`);
+};
+
+// plugins/pi/storage/home-guard.ts
+init_errors();
+var DEADLINE_MS2 = 3e3;
+var EXIT_POLL_MS = 100;
+var HomeGuard = class {
+  /** A call has missed its deadline, and has still not returned. */
+  hangs = false;
+  #touchRecord;
+  constructor(touchRecord) {
+    this.#touchRecord = touchRecord;
+  }
+  /**
+   * Resolves once the home has answered, and `work` has then been done. If that takes too long, or the
+   * home is known to hang, it rejects, and the work is still done when the home answers.
+   */
+  whenItAnswers(work) {
+    const { promise, resolve: resolve7, reject } = Promise.withResolvers();
+    let hasAnswered = false;
+    const giveUp = () => {
+      this.hangs ||= !hasAnswered;
+      reject(outsideError("no_answer", "pictl's home does not answer"));
+    };
+    const deadline = setTimeout(giveUp, DEADLINE_MS2).unref();
+    if (this.hangs) giveUp();
+    const working = this.#touchRecord().then(() => {
+      hasAnswered = true;
+      this.hangs = false;
+      return work?.();
+    });
+    working.then(resolve7, reject);
+    return promise.finally(() => clearTimeout(deadline));
+  }
+  /** Node waits for its file calls before it exits. Only a new program in its place ends one that hangs. */
+  exitDespiteHang(hasPiEnded) {
+    process.on("exit", (code) => {
+      if (this.hangs) process.execve?.("/bin/sh", ["sh", "-c", `exit ${code}`], {});
+    });
+    setInterval(() => this.hangs && hasPiEnded() && process.exit(), EXIT_POLL_MS).unref();
   }
 };
+
+// plugins/pi/storage/last-record.ts
+var import_node_fs6 = require("node:fs");
+init_error_log();
+init_errors();
+function leaveForHistory({ live, temporary, ended }, text2) {
+  succeeds(() => (0, import_node_fs6.rmSync)(temporary));
+  const last = temporary.replace(/\.tmp$/, ".last.tmp");
+  const isWritten = succeeds(() => {
+    (0, import_node_fs6.writeFileSync)(last, text2, { mode: 384 });
+    (0, import_node_fs6.renameSync)(last, live);
+  });
+  if (!isWritten) succeeds(() => (0, import_node_fs6.rmSync)(last));
+  if (!succeeds(() => (0, import_node_fs6.renameSync)(live, ended))) attempt("record", () => (0, import_node_fs6.rmSync)(live));
+}
 
 // plugins/pi/status/reporter.ts
 init_git();
@@ -10311,10 +10458,12 @@ function lastWordsOf(message2) {
 
 // plugins/pi/status/reporter.ts
 var PiReporter = class extends Reporter {
+  homeGuard = new HomeGuard(() => this.touch());
   #hold;
   #onExit = () => {
     this.noteExit({ isOnPurpose: false });
-    return this.withdraw();
+    this.stop();
+    if (!this.homeGuard.hangs) leaveForHistory(this.paths, lineOf(withinLimits(this.record)));
   };
   #state = initialState();
   /** `carried` has the identity, and the counts of the reporter that an upgrade has replaced. */
@@ -10361,7 +10510,7 @@ function appendError(folder, { place, kind, frames }) {
 // plugins/pi/core.ts
 init_paths();
 var RELOAD_TIMEOUT_MS = 5e3;
-var CORE_SHAPE = 3;
+var CORE_SHAPE = 4;
 var INSTALL = readInstall();
 var PROCESS_STATE = /* @__PURE__ */ Symbol.for("pictl.process");
 function claimCore(pi) {
@@ -10392,10 +10541,10 @@ function createCore({ identity, kept, lastRun, rev, spent }, install) {
   }
   const home = findHome();
   const errorLog = errors.log;
-  errorLog.write = (error) => appendError(home.state, error);
   const hold = keep("restored", () => holdAfter(takeHandover()));
   const starter = daemonStarter(nodeHost, home.root, install.pictl);
-  const daemon = new Daemon(nodeHost, home.socket, starter);
+  const connect2 = (path) => reporter.homeGuard.whenItAnswers().then(() => nodeHost.connect(path));
+  const daemon = new Daemon({ ...nodeHost, connect: connect2 }, home.socket, starter);
   const carried = {
     ...identity,
     extension_version: install.version,
@@ -10404,6 +10553,7 @@ function createCore({ identity, kept, lastRun, rev, spent }, install) {
     last_run: lastRun
   };
   const reporter = new PiReporter(daemon, home.live, hold, carried);
+  errorLog.write = (error) => reporter.homeGuard.hangs || appendError(home.state, error);
   return { id: identity.id, home, install, reporter, daemon, hold, errorLog, keep };
 }
 function stopCore(state) {
@@ -11370,19 +11520,6 @@ function tellOfLosses(ctx, { dropped, unfinished }) {
 // plugins/pi/restore/register.ts
 init_exit_signals();
 init_error_log();
-
-// plugins/runtime/events/turns.ts
-init_error_log();
-function takingTurns(place) {
-  let last = Promise.resolve();
-  return (operation) => {
-    const result = last.then(operation).catch(swallow(place));
-    last = result;
-    return result;
-  };
-}
-
-// plugins/pi/restore/register.ts
 init_hold();
 init_command_line();
 init_multiplexer();
@@ -11396,7 +11533,7 @@ var import_promises12 = require("node:fs/promises");
 var import_node_path16 = require("node:path");
 var import_node_util4 = require("node:util");
 init_error_log();
-init_files();
+init_files2();
 var KEY_LENGTH = 16;
 async function writeEntry(home, last, entry, { hasWorked }) {
   const key = (0, import_node_crypto2.createHash)("sha256").update(entry.session_file).digest("hex").slice(0, KEY_LENGTH);
@@ -11451,7 +11588,8 @@ function registerRestore(pi, core) {
   const { handover } = hold;
   const multiplexer = multiplexerOf(core);
   const wasInterrupted = watchExitSignals(core);
-  const inTurn = takingTurns("restore entry");
+  const takeTurn = takingTurns("restore entry");
+  const inTurn = (work) => reporter.homeGuard.whenItAnswers(() => takeTurn(work));
   const kept = core.keep(
     "restore",
     () => ({
@@ -11566,7 +11704,7 @@ function registerRestore(pi, core) {
     if (!session) return;
     session = void 0;
     const isEndedOnPurpose = reason === "new" || reason === "quit" && !wasInterrupted();
-    await inTurn(() => isEndedOnPurpose ? remove() : void 0);
+    await inTurn(() => isEndedOnPurpose && remove()).catch(swallow("restore entry"));
   });
 }
 
@@ -11657,34 +11795,74 @@ function tidyForks({ daemon }, ctx) {
   inBackground("sessions.tidy", daemon.request("sessions.tidy", request, policy));
 }
 
-// plugins/pi/status/register.ts
+// plugins/pi/status/checkout.ts
+init_host();
 init_error_log();
-init_mode();
-init_paths();
+
+// plugins/runtime/status/head-watch.ts
+function headWatch(files, onChange) {
+  let watched = null;
+  let stop;
+  function onEvent() {
+    watched = "";
+    onChange();
+  }
+  return (path) => {
+    if (path === watched) return;
+    stop?.();
+    watched = path;
+    stop = path === null ? void 0 : files.watch(path, onEvent);
+  };
+}
 
 // plugins/pi/status/checkout.ts
-init_error_log();
 init_mode();
 init_git();
 var MISSES_OF_A_HUNG_FOLDER = 2;
+var SETTLING_MS = 100;
 function followCheckout(pi, reporter, describe = describeCheckout) {
+  const watchHead = headWatch(nodeHost, lookSoon);
+  let cancelLook;
   let isLooking = false;
+  let hasShutDown = false;
   let misses = 0;
+  async function read2(session) {
+    const isWatched = !isHeadless(session);
+    const found = await describe(session.cwd).catch(swallow("branch"));
+    misses = found ? 0 : misses + 1;
+    if (!found) return void 0;
+    const { head, ...checkout } = found;
+    if (isWatched && !hasShutDown) watchHead(head);
+    return checkout;
+  }
   async function look() {
     const { cwd } = reporter.record;
-    if (isLooking || isHeadless(reporter.record)) return;
+    if (hasShutDown || isHeadless(reporter.record)) return;
+    if (isLooking) return lookSoon();
     isLooking = true;
-    const checkout = await describe(cwd).catch(swallow("branch"));
+    const checkout = await read2(reporter.record);
     isLooking = false;
     if (cwd !== reporter.record.cwd) return;
-    misses = checkout ? 0 : misses + 1;
     reporter.update({ ...checkout, folder_hangs: misses >= MISSES_OF_A_HUNG_FOLDER || void 0 });
   }
-  reporter.onHeartbeat(look);
+  function lookSoon() {
+    cancelLook?.();
+    cancelLook = nodeHost.after(SETTLING_MS, () => inBackground("branch", look()));
+  }
+  reporter.onHeartbeat(() => misses > 0 && look());
+  pi.on("agent_start", () => inBackground("branch", look()));
   pi.on("tool_execution_end", () => inBackground("branch", look()));
+  pi.on("session_shutdown", () => {
+    hasShutDown = true;
+    watchHead(null);
+  });
+  return { read: read2, lookSoon };
 }
 
 // plugins/pi/status/register.ts
+init_mode();
+init_quirks();
+init_paths();
 init_git();
 
 // plugins/pi/status/missing-events.ts
@@ -11752,22 +11930,25 @@ function countShellCommands({ sessionManager }) {
 }
 
 // plugins/pi/status/register.ts
-function registerStatus(pi, reporter, wasInterrupted) {
+function registerStatus(pi, reporter, checkout, wasInterrupted) {
   const apply = (event) => reporter.apply(event);
   pi.on("agent_start", apply);
   pi.on("agent_before_settle", apply);
   pi.on("tool_execution_end", apply);
   pi.on("session_before_compact", apply);
   pi.on("session_compact_failed", apply);
-  pi.on("session_shutdown", (event) => {
-    if (event.reason === "quit") reporter.noteExit({ isOnPurpose: !wasInterrupted() });
+  pi.on("session_shutdown", async (event) => {
+    const isQuit = event.reason === "quit";
+    if (isQuit) reporter.noteExit({ isOnPurpose: !wasInterrupted() });
     apply(event);
+    if (!isQuit) return;
+    const { homeGuard } = reporter;
+    await homeGuard.whenItAnswers().catch(() => homeGuard.exitDespiteHang(() => !isLoaded(pi)));
   });
   const applyAndDescribe = (event, ctx) => reporter.apply(event, describeSession(ctx));
   pi.on("session_start", async (event, ctx) => {
-    const { cwd } = ctx;
-    const checkout = await describeCheckout(cwd).catch(swallow("branch")) ?? plainFolder(cwd);
-    const details = { ...describeSession(ctx), ...checkout };
+    const found = await checkout.read(ctx);
+    const details = { ...describeSession(ctx), ...found ?? plainFolder(ctx.cwd) };
     if (isHeadless(ctx)) reporter.update(details);
     else reporter.apply(event, details);
     let lastEntry;
@@ -11785,7 +11966,6 @@ function registerStatus(pi, reporter, wasInterrupted) {
   pi.on("session_info_changed", describe);
   pi.on("session_tree", describe);
   pi.on("model_select", describe);
-  followCheckout(pi, reporter);
   reportUnannouncedWork(pi, reporter);
   flagSilentTools(pi, reporter);
 }
@@ -11831,10 +12011,11 @@ function registerCapabilities(pi, core) {
   pi.on("session_start", (_event, ctx) => locateSessionFile(ctx));
   registerSessions(pi, core, names);
   registerHold(pi, core);
-  registerStatus(pi, core.reporter, watchExitSignals(core));
+  const checkout = followCheckout(pi, core.reporter);
+  registerStatus(pi, core.reporter, checkout, watchExitSignals(core));
   pi.on("session_start", () => core.daemon.start());
   registerInstallCheck(pi, core.install);
-  registerChanges(pi, core);
+  registerChanges(pi, core, checkout);
   registerEmbeddedAgents(pi, core);
   const link = registerLink(pi, core, dialogs);
   registerDashboard(pi, core, names);

@@ -7,8 +7,11 @@ import {
 } from "../../runtime/status/change-counter.ts";
 import { isHeadless } from "../api/mode.ts";
 import type { Core } from "../core.ts";
+import type { FollowedCheckout } from "../status/checkout.ts";
 
 const READING_TOOLS = ["read", "grep", "find", "ls"];
+/** A count that takes this long may be of a folder that hangs. */
+const SLOW_COUNT_MS = 1000;
 const NOT_COUNTED = {
   checkout: undefined,
   in_worktree: undefined,
@@ -17,7 +20,7 @@ const NOT_COUNTED = {
 };
 
 /** Keeps the record's `changes` up to date. Outside a repository, nothing is run. */
-export function registerChanges(pi: ExtensionAPI, core: Core): void {
+export function registerChanges(pi: ExtensionAPI, core: Core, followed: FollowedCheckout): void {
   const { reporter } = core;
   const counter = new ChangeCounter({
     host: nodeHost,
@@ -32,6 +35,7 @@ export function registerChanges(pi: ExtensionAPI, core: Core): void {
     // `status/` follows the branch more closely, unless git keeps that in a table.
     const fromTable = head_file?.endsWith("/tables.list") ? { branch } : {};
     reporter.update({ checkout, in_worktree, changes, changes_unknown, ...fromTable });
+    if (branch !== undefined && branch !== reporter.record.branch) followed.lookSoon();
   }
 
   function isCounted(): boolean {
@@ -46,7 +50,8 @@ export function registerChanges(pi: ExtensionAPI, core: Core): void {
 
   core.daemon.onRequest("link.base", (request) => {
     if (!isCounted()) throw nothingToCompare(reporter.record);
-    return counter.answer(request);
+    const cancelLook = nodeHost.after(SLOW_COUNT_MS, () => followed.lookSoon());
+    return counter.answer(request).finally(cancelLook);
   });
   pi.on("session_start", recount);
   pi.on("agent_settled", () => {

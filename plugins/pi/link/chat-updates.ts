@@ -1,7 +1,7 @@
 // Pi's conversation, for those who are attached.
 
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { updateSince } from "../../runtime/link/chat-updates.ts";
+import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import { updateSince, type Entry } from "../../runtime/link/chat-updates.ts";
 import type { Activity, ChatUpdate, Draft } from "../../runtime/protocol.d.ts";
 import { entryToChatMessage, textOf, thinkingOf } from "../api/messages.ts";
 
@@ -9,6 +9,8 @@ const TOOL_TAIL_LENGTH = 4000;
 
 export class ChatUpdates {
   #draft: Draft = { thinking: "", text: "" };
+  /** Reading it takes a pass over the session, so it is kept until that has grown. */
+  #branch: SessionEntry[] = [];
   readonly #partialResults: Map<string, unknown>;
 
   constructor(pi: ExtensionAPI, partialResults: Map<string, unknown>, onChange: () => void) {
@@ -39,16 +41,20 @@ export class ChatUpdates {
       session: sessionManager.getSessionId(),
       draft: this.#draft,
       activity: { ...current, tools },
-      entriesAfter(seen) {
-        // Reading the branch takes a pass over the session, which a viewer that is up to date is spared.
-        if (seen === sessionManager.getLeafId()) return [];
-        const branch = sessionManager.getBranch();
-        const at = branch.findIndex(({ id }) => id === seen);
-        if (at < 0 && seen !== null) return undefined;
-        return branch
-          .slice(at + 1)
-          .map((entry) => ({ id: entry.id, message: entryToChatMessage(entry) }));
-      },
+      entriesAfter: (seen) => this.#entriesAfter(seen, sessionManager),
     });
   }
+
+  /** A long conversation goes in many parts, so only the entries that are taken are converted. */
+  #entriesAfter(seen: string | null, session: ExtensionContext["sessionManager"]) {
+    const leaf = session.getLeafId();
+    if (seen === leaf) return [];
+    if (this.#branch.at(-1)?.id !== leaf) this.#branch = session.getBranch();
+    const at = this.#branch.findLastIndex(({ id }) => id === seen);
+    return at < 0 && seen !== null ? undefined : converted(this.#branch.slice(at + 1));
+  }
+}
+
+function* converted(entries: SessionEntry[]): Generator<Entry> {
+  for (const entry of entries) yield { id: entry.id, message: entryToChatMessage(entry) };
 }

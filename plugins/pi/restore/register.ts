@@ -21,8 +21,9 @@ export function registerRestore(pi: ExtensionAPI, core: Core): void {
   const { handover } = hold;
   const multiplexer = multiplexerOf(core);
   const wasInterrupted = watchExitSignals(core);
+  const takeTurn = takingTurns("restore entry");
   /** The last write decides what is on disk. */
-  const inTurn = takingTurns("restore entry");
+  const inTurn = (work: () => unknown) => reporter.homeGuard.whenItAnswers(() => takeTurn(work));
   /** `place` is where the pane was last found. */
   const kept = core.keep<LastWrite & { place?: Position; hasResumeRecord?: boolean }>(
     "restore",
@@ -157,6 +158,6 @@ export function registerRestore(pi: ExtensionAPI, core: Core): void {
     session = undefined;
     const isEndedOnPurpose = reason === "new" || (reason === "quit" && !wasInterrupted());
     // This also waits until what was being written is on disk.
-    await inTurn(() => (isEndedOnPurpose ? remove() : undefined));
+    await inTurn(() => isEndedOnPurpose && remove()).catch(swallow("restore entry"));
   });
 }

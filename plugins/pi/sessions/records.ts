@@ -2,7 +2,7 @@
 
 import { readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { attempt } from "../../runtime/error-log.ts";
+import { swallow } from "../../runtime/error-log.ts";
 import { succeeds } from "../../runtime/errors.ts";
 import type { Holder } from "../../runtime/protocol.d.ts";
 import { MAX_RECORD_BYTES, type LiveRecord } from "../../runtime/status/record.ts";
@@ -12,7 +12,7 @@ import { realPath } from "../user-files/index.ts";
 
 /** The other Pi that has `file` open, if there is one. */
 export async function holderInRecords(
-  { home, id }: Core,
+  { home, id, reporter }: Core,
   file: string,
 ): Promise<Holder | undefined> {
   const real = await realPath(file);
@@ -20,7 +20,11 @@ export async function holderInRecords(
   // Signal 0 only asks whether the process exists.
   const isOtherPi = (record: LiveRecord) =>
     record.id !== id && succeeds(() => process.kill(record.pid, 0));
-  for (const record of readRecords(home.live).filter(isOtherPi)) {
+  const records = await reporter.homeGuard
+    .whenItAnswers()
+    .then(() => readRecords(home.live))
+    .catch(swallow("claim"));
+  for (const record of records?.filter(isOtherPi) ?? []) {
     // Files of other names are not looked at, so another project's lost mount costs no time.
     for (const path of sessionFilesIn(record).filter((path) => names.includes(basename(path)))) {
       const isSame = (await realPath(path)) === real;
@@ -39,8 +43,7 @@ function sessionFilesIn(record: LiveRecord): string[] {
 }
 
 function readRecords(folder: string): LiveRecord[] {
-  const read = () => readdirSync(folder).flatMap((name) => readRecord(join(folder, name)) ?? []);
-  return attempt("claim", read) ?? [];
+  return readdirSync(folder).flatMap((name) => readRecord(join(folder, name)) ?? []);
 }
 
 function readRecord(path: string): LiveRecord | undefined {

@@ -18,12 +18,16 @@ test("a folder is said to hang from its second missed answer until its next answ
     },
   };
   const pi = { on: () => undefined } as unknown as ExtensionAPI;
-  followCheckout(pi, reporter as unknown as PiReporter, (cwd) =>
-    answers ? Promise.resolve(plainFolder(cwd)) : Promise.reject(new Error("no answer")),
-  );
+  let looks = 0;
+  const checkout = followCheckout(pi, reporter as unknown as PiReporter, (cwd) => {
+    looks += 1;
+    const found = { ...plainFolder(cwd), head: `${cwd}/.git` };
+    return answers ? Promise.resolve(found) : Promise.reject(new Error("no answer"));
+  });
 
-  const seen = [];
-  for (answers of [false, false, true, false]) {
+  await checkout.read({ cwd: "/mnt/app", mode: "tui" });
+  const seen = [[record.folder_hangs, record.branch]];
+  for (answers of [false, true, false]) {
     await heartbeat();
     seen.push([record.folder_hangs, record.branch]);
   }
@@ -34,4 +38,5 @@ test("a folder is said to hang from its second missed answer until its next answ
     [undefined, null],
     [undefined, null],
   ]);
+  assert.equal(looks, 3, "a heartbeat looks only at a folder that has not answered");
 });

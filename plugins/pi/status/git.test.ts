@@ -24,6 +24,7 @@ function repository(t: TestContext) {
 test("a subfolder reports the top folder and its branch", async (t) => {
   const { top } = repository(t);
   assert.deepEqual(await describeCheckout(join(top, "src")), {
+    head: join(top, ".git/HEAD"),
     project: "app",
     repo: "app",
     branch: "fix/upload",
@@ -40,6 +41,7 @@ test("a linked worktree reports its own folder and branch, and its main reposito
   const { root, git } = repository(t);
   git("worktree", "add", "--quiet", "-b", "spike", "../app-spike");
   assert.deepEqual(await describeCheckout(join(root, "app-spike")), {
+    head: join(root, "app/.git/worktrees/app-spike/HEAD"),
     project: "app-spike",
     repo: "app",
     branch: "spike",
@@ -56,6 +58,7 @@ test("a worktree of a bare repository is named for that", async (t) => {
 test("a plain folder reports its name and no branch", async (t) => {
   const folder = scratchFolder(t);
   assert.deepEqual(await describeCheckout(folder), {
+    head: join(folder, ".git"),
     project: basename(folder),
     repo: null,
     branch: null,
@@ -66,7 +69,8 @@ test("a named pipe in place of HEAD does not block", async (t) => {
   const { top } = repository(t);
   rmSync(join(top, ".git/HEAD"));
   execFileSync("mkfifo", [join(top, ".git/HEAD")]);
-  assert.deepEqual(await describeCheckout(top), { project: "app", repo: "app", branch: null });
+  const { repo, branch } = await describeCheckout(top);
+  assert.deepEqual([repo, branch], ["app", null]);
 });
 
 test("a .git that is no repository is passed over", async (t) => {

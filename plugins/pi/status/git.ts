@@ -1,4 +1,4 @@
-// Reads git's own files: starting git would be too costly to repeat on every heartbeat.
+// Reads git's own files, so that Pi's start does not wait for git.
 
 import { basename, dirname, join, resolve } from "node:path";
 import { firstLineOf, firstThatExists } from "../user-files/index.ts";
@@ -15,12 +15,17 @@ export interface Checkout {
   branch?: string | null;
 }
 
+interface Found extends Checkout {
+  /** The file that changes with the branch. Outside a checkout, it is the one that would begin one. */
+  head: string;
+}
+
 /** Rejects if the folder does not answer. */
-export async function describeCheckout(cwd: string): Promise<Checkout> {
+export async function describeCheckout(cwd: string): Promise<Found> {
   let marks = foldersUpFrom(cwd).flatMap((top) => [join(top, ".git/HEAD"), join(top, ".git")]);
   for (;;) {
     const mark = await firstThatExists(marks);
-    if (!mark) return plainFolder(cwd);
+    if (!mark) return { ...plainFolder(cwd), head: join(cwd, ".git") };
     const checkout = await (basename(mark) === "HEAD" ? readOrdinary(mark) : readLinked(mark));
     if (checkout) return checkout;
     marks = marks.slice(marks.indexOf(mark) + 1);
@@ -48,19 +53,20 @@ function nameOf(folder: string): string {
   return basename(folder) || folder;
 }
 
-async function readOrdinary(head: string): Promise<Checkout> {
+async function readOrdinary(head: string): Promise<Found> {
   const project = nameOf(dirname(dirname(head)));
-  return { project, repo: project, ...branchIn(await firstLineOf(head)) };
+  return { head, project, repo: project, ...branchIn(await firstLineOf(head)) };
 }
 
 /** In a linked worktree or a submodule, .git is a file that names the real folder. */
-async function readLinked(dotGit: string): Promise<Checkout | undefined> {
+async function readLinked(dotGit: string): Promise<Found | undefined> {
   const gitDir = await gitDirNamedIn(dotGit);
   if (!gitDir) return undefined;
-  const head = await firstLineOf(join(gitDir, "HEAD"));
-  if (!head) return undefined;
+  const head = join(gitDir, "HEAD");
+  const line = await firstLineOf(head);
+  if (!line) return undefined;
   const project = nameOf(dirname(dotGit));
-  return { project, repo: (await mainRepository(gitDir)) ?? project, ...branchIn(head) };
+  return { head, project, repo: (await mainRepository(gitDir)) ?? project, ...branchIn(line) };
 }
 
 async function gitDirNamedIn(dotGit: string): Promise<string | undefined> {

@@ -1,10 +1,10 @@
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
-import { swallow } from "../../runtime/error-log.ts";
 import type { Details } from "../../runtime/status/reporter.ts";
 import { isHeadless } from "../api/mode.ts";
+import { isLoaded } from "../private/quirks.ts";
 import { sessionFileOf } from "../storage/paths.ts";
-import { followCheckout } from "./checkout.ts";
-import { describeCheckout, plainFolder } from "./git.ts";
+import type { FollowedCheckout } from "./checkout.ts";
+import { plainFolder } from "./git.ts";
 import type { StatusEvent } from "./machine.ts";
 import { flagSilentTools, reportUnannouncedWork } from "./missing-events.ts";
 import type { PiReporter } from "./reporter.ts";
@@ -13,6 +13,7 @@ import type { PiReporter } from "./reporter.ts";
 export function registerStatus(
   pi: ExtensionAPI,
   reporter: PiReporter,
+  checkout: FollowedCheckout,
   wasInterrupted: () => boolean,
 ): void {
   const apply = (event: StatusEvent) => reporter.apply(event);
@@ -21,18 +22,21 @@ export function registerStatus(
   pi.on("tool_execution_end", apply);
   pi.on("session_before_compact", apply);
   pi.on("session_compact_failed", apply);
-  pi.on("session_shutdown", (event) => {
-    if (event.reason === "quit") reporter.noteExit({ isOnPurpose: !wasInterrupted() });
+  pi.on("session_shutdown", async (event) => {
+    const isQuit = event.reason === "quit";
+    if (isQuit) reporter.noteExit({ isOnPurpose: !wasInterrupted() });
     apply(event);
+    if (!isQuit) return;
+    const { homeGuard } = reporter;
+    await homeGuard.whenItAnswers().catch(() => homeGuard.exitDespiteHang(() => !isLoaded(pi)));
   });
 
   // Usage takes a pass over the session, so it is read only where it can have changed.
   const applyAndDescribe = (event: StatusEvent, ctx: ExtensionContext) =>
     reporter.apply(event, describeSession(ctx));
   pi.on("session_start", async (event, ctx) => {
-    const { cwd } = ctx;
-    const checkout = (await describeCheckout(cwd).catch(swallow("branch"))) ?? plainFolder(cwd);
-    const details = { ...describeSession(ctx), ...checkout };
+    const found = await checkout.read(ctx);
+    const details = { ...describeSession(ctx), ...(found ?? plainFolder(ctx.cwd)) };
     // A headless Pi never waits for a prompt, so it is starting until its run begins.
     if (isHeadless(ctx)) reporter.update(details);
     else reporter.apply(event, details);
@@ -54,7 +58,6 @@ export function registerStatus(
   pi.on("session_info_changed", describe);
   pi.on("session_tree", describe);
   pi.on("model_select", describe);
-  followCheckout(pi, reporter);
 
   reportUnannouncedWork(pi, reporter);
   flagSilentTools(pi, reporter);

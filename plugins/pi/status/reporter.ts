@@ -3,18 +3,22 @@
 import { nodeHost } from "../../node/host.ts";
 import type { Daemon } from "../../runtime/daemon/daemon.ts";
 import { withHold, type Hold } from "../../runtime/restore/hold.ts";
-import type { LiveRecord } from "../../runtime/status/record.ts";
+import { lineOf, withinLimits, type LiveRecord } from "../../runtime/status/record.ts";
 import { Reporter, type Details } from "../../runtime/status/reporter.ts";
+import { HomeGuard } from "../storage/home-guard.ts";
+import { leaveForHistory } from "../storage/last-record.ts";
 import { plainFolder } from "./git.ts";
 import type { Identity } from "./identity.ts";
 import { activityOf, initialState, nextState, type StatusEvent } from "./machine.ts";
 
 /** Keeps this process's record up to date, from construction until `stop` or exit. */
 export class PiReporter extends Reporter {
+  readonly homeGuard = new HomeGuard(() => this.touch());
   readonly #hold: Hold;
   readonly #onExit = () => {
     this.noteExit({ isOnPurpose: false });
-    return this.withdraw();
+    this.stop();
+    if (!this.homeGuard.hangs) leaveForHistory(this.paths, lineOf(withinLimits(this.record)));
   };
   #state = initialState();
 

@@ -5,7 +5,7 @@ import type { Socket } from "node:net";
 import { outsideError } from "../../runtime/errors.ts";
 
 const DEADLINE_MS = 3000;
-/** A shell outlives the gap between heartbeats, each of which then always finds its shell. */
+/** A shell lasts from one tool call to the next, and an idle Pi has none. */
 const IDLE_LIFE_MS = 5000;
 const END_OF_OUTPUT = "\0";
 

@@ -4,7 +4,7 @@
 import type { Activity, ChatMessage, ChatUpdate, Draft } from "../protocol.d.ts";
 import { fingerprint } from "../restore/comparison.ts";
 import { parseJson } from "../text/json.ts";
-import { countThatFit } from "./excerpt.ts";
+import { thatFit } from "./excerpt.ts";
 
 /** A step of a conversation. Not every one is shown. */
 export interface Entry {
@@ -16,7 +16,7 @@ export interface Entry {
 export interface Chat {
   session: string;
   /** What follows an entry, or with null all. Returns nothing if the conversation no longer has that entry. */
-  entriesAfter(id: string | null): Entry[] | undefined;
+  entriesAfter(id: string | null): Iterable<Entry> | undefined;
   draft: Draft;
   activity: Activity;
 }
@@ -41,16 +41,16 @@ export function updateSince(after: string | null | undefined, chat: Chat): ChatU
   const cursor: Cursor = given && following ? given : start;
   const unseen = following ?? chat.entriesAfter(null) ?? [];
 
-  const count = countThatFit(unseen.map(({ message }) => message));
-  const messages = unseen.slice(0, count).flatMap(({ message }) => message ?? []);
-  cursor.entry = unseen[count - 1]?.id ?? cursor.entry;
+  const { fitting, isAll } = thatFit(unseen);
+  const messages = fitting.flatMap(({ message }) => message ?? []);
+  cursor.entry = fitting.at(-1)?.id ?? cursor.entry;
   if (messages.some(({ role }) => role === "assistant")) {
     // The draft has become that message.
     cursor.thinking = 0;
     cursor.text = 0;
   }
 
-  const live = count === unseen.length ? advance(cursor, chat) : {};
+  const live = isAll ? advance(cursor, chat) : {};
   const update = { reset: !following, messages, ...live, cursor: JSON.stringify(cursor) };
   return update.cursor === after ? null : update;
 }

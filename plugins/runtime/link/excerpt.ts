@@ -13,18 +13,20 @@ export function excerpt(all: ChatMessage[], count: number | undefined): Excerpt 
     const { text, truncated } = withinTextLimit(message.text);
     return { ...message, text, truncated: truncated || message.truncated === true };
   });
-  const fitting = countThatFit(wanted.toReversed());
-  return { messages: wanted.slice(wanted.length - fitting), truncated: fitting < wanted.length };
+  const { fitting, isAll } = thatFit(wanted.toReversed());
+  return { messages: fitting.reverse(), truncated: !isAll };
 }
 
-/** How many of `items`, from the first, go into one line. The first always does. */
-export function countThatFit(items: unknown[]): number {
+/** The first `items` that go into one line, of which there is at least one. No further item is asked for. */
+export function thatFit<T>(items: Iterable<T>): { fitting: T[]; isAll: boolean } {
+  const fitting: T[] = [];
   let bytes = 0;
-  for (const [index, item] of items.entries()) {
-    bytes += byteLength(JSON.stringify(item ?? null));
-    if (bytes > MAX_BATCH_BYTES) return Math.max(1, index);
+  for (const item of items) {
+    bytes += byteLength(JSON.stringify(item));
+    if (bytes > MAX_BATCH_BYTES && fitting.length > 0) return { fitting, isAll: false };
+    fitting.push(item);
   }
-  return items.length;
+  return { fitting, isAll: true };
 }
 
 /** An assistant message that calls tools is a step on the way, and no answer. */

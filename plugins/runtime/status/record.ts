@@ -22,6 +22,10 @@ export function spentBy(record: LiveRecord, previous: LiveRecord): LiveRecord["s
   return (previous.spent ?? 0) + Math.max(0, record.cost - before);
 }
 
+export function lineOf(record: LiveRecord): string {
+  return `${JSON.stringify(record)}\n`;
+}
+
 export function withinLimits(record: LiveRecord): LiveRecord {
   // These two come from pictl, and `pictl close` needs every path of the first.
   const { launch, tmux } = record;

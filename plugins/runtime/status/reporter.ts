@@ -3,11 +3,16 @@
 import type { Daemon } from "../daemon/daemon.ts";
 import { errors, inBackground, swallow } from "../error-log.ts";
 import { Listeners } from "../events/listeners.ts";
-import type { AgentHost, Awaitable, RecordFile } from "../host.ts";
+import type { AgentHost } from "../host.ts";
 import { IDLE, statusOf, type AnyActivity } from "./activity.ts";
-import { spentBy, withinLimits, type LiveRecord } from "./record.ts";
+import { RecordFile, type RecordPaths } from "./record-file.ts";
+import { lineOf, spentBy, withinLimits, type LiveRecord } from "./record.ts";
 
 const HEARTBEAT_INTERVAL_MS = 2000;
+/** Each beat wakes the agent, so an idle one beats less often. Its row still outlasts a missed beat. */
+const IDLE_HEARTBEAT_INTERVAL_MS = 5000;
+/** An agent is idle if it does no work, and its record has not changed for this long. */
+const IDLE_AFTER_MS = 10_000;
 const REGISTER_INTERVAL_MS = 5000;
 /** The daemon makes one shorter line of a detail. */
 const MAX_DETAIL_LENGTH = 1000;
@@ -22,16 +27,18 @@ export type Details = Partial<Omit<LiveRecord, "v" | "id" | "rev" | "spent" | Fr
 export class Reporter {
   /** Called before each heartbeat. If it throws, that is left out, so the row turns `unknown` rather than wrong. */
   vouch?: () => void;
+  protected readonly paths: RecordPaths;
   readonly #host: AgentHost;
   readonly #daemon: Daemon;
   readonly #file: RecordFile;
-  readonly #endedPath: string;
   readonly #changed = new Listeners<[record: LiveRecord, previous: LiveRecord]>();
   readonly #beaten = new Listeners<[]>();
   #record: LiveRecord;
   #activity: AnyActivity = IDLE;
   #detail?: string;
   #workBeganAt?: number;
+  #changedAt: number;
+  #touching?: Promise<void>;
   #cancelHeartbeat?: () => void;
   #cancelRegistering?: () => void;
   #isStopped = false;
@@ -41,9 +48,14 @@ export class Reporter {
     const name = `${first.pid}-${first.id}`;
     this.#host = host;
     this.#daemon = daemon;
-    this.#file = host.recordFile(`${folder}/${name}.json`, `${folder}/.${name}.tmp`);
-    this.#endedPath = `${folder}/../state/ended/${name}.json`;
+    this.paths = {
+      live: `${folder}/${name}.json`,
+      temporary: `${folder}/.${name}.tmp`,
+      ended: `${folder}/../state/ended/${name}.json`,
+    };
+    this.#file = new RecordFile(host, this.paths);
     this.#record = first;
+    this.#changedAt = host.now();
     this.#beatLater();
   }
 
@@ -106,8 +118,19 @@ export class Reporter {
   }
 
   /** Gives whether the file has the present state. */
-  save(): Awaitable<boolean> {
-    return !this.#isStopped && this.#write(withinLimits(this.#record));
+  async save(): Promise<boolean> {
+    return !this.#isStopped && this.#file.write(lineOf(withinLimits(this.#record)));
+  }
+
+  /** Resolves once the file has a new heartbeat, or could not be given one. On a disk that hangs, no calls pile up. */
+  touch(): Promise<void> {
+    if (this.#isStopped) return Promise.resolve();
+    this.#touching ??= this.#file.touch().then((wasRepaired) => {
+      this.#touching = undefined;
+      // The daemon has no link and no detail for a record that it could not find.
+      if (wasRepaired) this.#introduce();
+    });
+    return this.#touching;
   }
 
   /** Stops writing, and leaves the file. */
@@ -128,9 +151,9 @@ export class Reporter {
   }
 
   /** Stops writing, and removes the file. That of an agent which is ending is left for the history. */
-  withdraw(): Awaitable<unknown> {
+  withdraw(): Promise<void> {
     this.stop();
-    return this.#file.remove(this.#record.exit ? this.#endedPath : undefined);
+    return this.#file.remove({ hasEnded: Boolean(this.#record.exit) });
   }
 
   #introduce(): void {
@@ -151,8 +174,13 @@ export class Reporter {
     });
   }
 
+  get #isIdle(): boolean {
+    return !this.#activity.work && this.#host.now() - this.#changedAt > IDLE_AFTER_MS;
+  }
+
   #beatLater(): void {
-    this.#cancelHeartbeat = this.#host.after(HEARTBEAT_INTERVAL_MS, () => {
+    const intervalMs = this.#isIdle ? IDLE_HEARTBEAT_INTERVAL_MS : HEARTBEAT_INTERVAL_MS;
+    this.#cancelHeartbeat = this.#host.after(intervalMs, () => {
       if (this.#isStopped) return;
       this.#beatLater();
       inBackground("heartbeat", this.#beat());
@@ -162,8 +190,7 @@ export class Reporter {
   async #beat(): Promise<void> {
     this.vouch?.();
     this.#beaten.emit();
-    // The daemon has no link and no detail for a record that it could not find.
-    if (await this.#file.touch()) this.#introduce();
+    await this.touch();
   }
 
   /** The record counts on from an earlier load of the plugin, which the status machine knows nothing of. */
@@ -181,18 +208,15 @@ export class Reporter {
     if (this.#isStopped || isSame) return;
     this.#record = { ...record, rev: (previous.rev ?? 0) + 1, spent: spentBy(record, previous) };
     this.#detail = detail;
+    this.#changedAt = this.#host.now();
     const fitted = withinLimits(this.#record);
     this.#send(fitted);
-    inBackground("record", this.#write(fitted));
+    inBackground("record", this.#file.write(lineOf(fitted)));
     this.#changed.emit(this.#record, previous);
   }
 
   /** The daemon gets each state ahead of the file, with the detail that no file may hold. */
   #send(record: LiveRecord): void {
     this.#daemon.notify("instances.report", { record, detail: this.#detail });
-  }
-
-  #write(record: LiveRecord): Awaitable<boolean> {
-    return this.#file.write(`${JSON.stringify(record)}\n`);
   }
 }

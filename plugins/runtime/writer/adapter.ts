@@ -7,8 +7,6 @@ import type { Activity } from "../status/activity.ts";
 import type { LiveRecord } from "../status/record.ts";
 
 export interface WriterHost extends AgentHost {
-  read(path: string): Promise<string>;
-  remove(path: string): Promise<void>;
   /** Removes `PICTL_RESTORED`, so that nothing that the agent starts takes it for its own. */
   forgetHandover(): unknown;
 }

@@ -89,6 +89,34 @@ test("a daemon that cannot start is asked for ever more rarely, and not at all o
   assert.equal(host.launchedAt.length, least.length + 1);
 });
 
+test("an idle agent beats every five seconds, and one at work every two", async () => {
+  const { host, show } = await start();
+  const beatsInAMinute = async () => {
+    await host.pass(20_000);
+    host.touchedAt.length = 0;
+    await host.pass(60_000);
+    return host.touchedAt.length;
+  };
+  assert.equal(await beatsInAMinute(), 12);
+  await show(AT_WORK);
+  assert.equal(await beatsInAMinute(), 30);
+});
+
+test("a branch that is switched elsewhere is noticed each time, until the writer stops", async () => {
+  const { host, writer, show, record } = await start();
+  host.printed.changes = { branch: "main", head_file: "/app/.git/HEAD" };
+  await show(ended("Done."));
+  await host.pass(1000);
+  for (const branch of ["fix", "spike"]) {
+    host.printed.changes = { branch, head_file: "/app/.git/HEAD" };
+    host.watches.get("/app/.git/HEAD")?.();
+    await host.pass();
+    assert.equal(record().branch, branch);
+  }
+  await writer.stop();
+  assert.equal(host.watches.size, 0);
+});
+
 test("each new connection gets the link and the whole state", async () => {
   const { host, show, detail } = await start();
   await show(ended("Done."));

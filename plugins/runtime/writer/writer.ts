@@ -109,7 +109,8 @@ export function writeAs(
   const prompts = new SubmittedPrompts(parts, controls);
   const handlers = new LinkHandlers(parts, prompts);
   const viewers = new Viewers(parts, prompts, look);
-  const counter = followCheckout(host, reporter, handover?.from);
+  const checkout = followCheckout(host, reporter, handover?.from);
+  const { counter } = checkout;
   const entry = keepEntry(host, reporter, prompts, restored);
   const hasUnsent = () => prompts.forEditor().length > 0;
 
@@ -148,7 +149,7 @@ export function writeAs(
 
   async function stop(how?: { isOnPurpose: boolean }): Promise<void> {
     isStopped = true;
-    counter.stop();
+    checkout.stop();
     if (how) reporter.noteExit(how);
     // The entry goes first, or the daemon would count the session as interrupted.
     await entry.end(how ?? { isOnPurpose: false });
@@ -173,7 +174,7 @@ export function writeAs(
   reporter.useEachConnection();
   show(look());
   // The daemon takes a link only for a record that it can find.
-  const connecting = Promise.resolve(reporter.save()).then(() => daemon.start());
+  const connecting = reporter.save().then(() => daemon.start());
   inBackground("link", connecting);
   return { id: record.id, hold, hasUnsent, show, stop };
 }

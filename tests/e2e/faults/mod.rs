@@ -1,6 +1,7 @@
 //! A fault stays where it is: what the daemon does with hung paths, no descriptors and clients that leave.
 
 mod abandoned;
+mod home;
 mod paths;
 mod shortages;
 mod suspended;

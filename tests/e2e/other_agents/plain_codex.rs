@@ -33,24 +33,24 @@ fn the_writer_for_plain_codexes_lasts_as_long_as_their_server_and_their_set_up()
         let sandbox = with_repository();
         sandbox.set_up_agent(CODEX);
         sandbox.wait_rows(0);
-        assert!(!lock(&sandbox).exists());
+        assert!(!sandbox.codex_writers_lock().exists());
         let codex = sandbox.launch_agent(CODEX, &sandbox.tmux().window("work"), &[]);
         // No list is asked for meanwhile.
         let first = sandbox.wait_record("its record", |record| record["pid"] == codex.pid);
-        signal(writer(&sandbox), Signal::KILL);
+        signal(sandbox.codex_writer(), Signal::KILL);
         codex.wait_row("a new row", |row| row["id"] != first["id"] && state(row) == "waiting/editor");
         codex.pictl("send", &["--wait", "again"]).success();
         assert_eq!((sandbox.records().len(), sandbox.problems().len()), (1, 0));
 
         let apart = sandbox.launch_agent(CODEX, &sandbox.tmux().window("work"), &["--no-daemon"]);
-        let hung = server(&sandbox);
+        let hung = sandbox.codex_server();
         signal(hung, Signal::STOP);
         codex.wait_detail("unknown", "stopped responding");
         signal(hung, Signal::CONT);
         codex.wait_state("finished");
         signal(hung, Signal::KILL);
         codex.wait_detail("unknown", "its server has ended");
-        let last = writer(&sandbox);
+        let last = sandbox.codex_writer();
         signal(codex.pid, Signal::KILL);
         wait_gone(last);
 
@@ -60,7 +60,7 @@ fn the_writer_for_plain_codexes_lasts_as_long_as_their_server_and_their_set_up()
         assert!(list.contains("codex · its conversation is not known"), "{list}");
         let doctor = sandbox.pictl(["doctor"]).stdout;
         assert!(doctor.contains("`--no-daemon`, and so does not use the shared server"), "{doctor}");
-        let last = writer(&sandbox);
+        let last = sandbox.codex_writer();
         sandbox.pictl(["setup", "--agent", "codex", "--remove"]).success();
         wait_gone(last);
         assert!(sandbox.records().is_empty() && is_alive(next.pid));
@@ -118,19 +118,6 @@ fn start(sandbox: &Sandbox) -> Agent {
     codex.wait_ready();
     codex.wait_row("its pane", |row| row["tmux"]["pane"] == codex.pane.id);
     codex
-}
-
-fn lock(sandbox: &Sandbox) -> std::path::PathBuf {
-    sandbox.pictl_home().join("state/codex-writer.lock")
-}
-
-fn writer(sandbox: &Sandbox) -> u32 {
-    fs::read_to_string(lock(sandbox)).unwrap().parse().unwrap()
-}
-
-fn server(sandbox: &Sandbox) -> u32 {
-    let noted = fs::read(sandbox.path("home/.codex/app-server-daemon/daemon.pid")).unwrap();
-    serde_json::from_slice::<Value>(&noted).unwrap()["pid"].as_u64().unwrap().try_into().unwrap()
 }
 
 fn wait_paneless(sandbox: &Sandbox, session: &Value, wanted: &str) -> Value {
@@ -203,11 +190,11 @@ fn in_background(command: &str) -> Reply {
 }
 
 fn a_new_daemon(sandbox: &Sandbox, codex: &Agent) {
-    let before = writer(sandbox);
+    let before = sandbox.codex_writer();
     sandbox.kill_daemon();
     codex.wait_detail("finished", "left it on");
     assert_eq!(codex.pictl("send", &["--wait", "still-there"]).success().stdout, "echo: still-there\n");
-    assert_eq!(writer(sandbox), before);
+    assert_eq!(sandbox.codex_writer(), before);
 }
 
 /// Returns the conversation that it has left.

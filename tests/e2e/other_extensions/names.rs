@@ -33,7 +33,8 @@ fn a_taken_command_stays_theirs_and_ours_gets_another_name_that_doctor_gives() {
     std::fs::remove_file(sandbox.agent_dir().join("prompts/complete.md")).unwrap();
     add_extension(&sandbox, "early", &command("rs"));
     pi.reload();
-    assert_eq!(pi.record()["renamed"], json!({"/rs": "/pictl:rs", "/dashboard": "/pictl:dashboard"}));
+    let renamed = json!({"/rs": "/pictl:rs", "/dashboard": "/pictl:dashboard"});
+    pi.wait_record("both new names", |record| record["renamed"] == renamed);
     pi.submit("/rs ");
     pi.pane.wait_screen("their rs");
 }

@@ -1,6 +1,7 @@
 //! What the plugins run, for what they cannot find out or do by themselves.
 
 mod changes;
+mod files;
 mod identify;
 mod listener;
 mod remember;
@@ -44,6 +45,8 @@ enum Action {
         #[arg(value_parser = |json: &str| serde_json::from_str::<changes::Agent>(json))]
         described: changes::Agent,
     },
+    /// Touch and watch files, as each line on standard input asks
+    Files,
     /// Write the restore entry of the session that standard input describes, and print its path or null
     Remember,
     /// Make a task from a folder and print it; it is undone unless a line then comes on standard input
@@ -59,6 +62,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         Action::Listener { agent: kind, port } => output::print_json(&listener::on_port(kind, port)?)?,
         Action::Reach => output::print_json(&reach::of(&agent, Agent::Pi))?,
         Action::Changes { described } => output::print_json(&changes::count(&home, &agent, &described)?)?,
+        Action::Files => files::serve()?,
         Action::Task { folder, branch } => task::make(&folder, branch)?,
         Action::Remember => output::print_json(&remember::remember(&home, &agent)?)?,
     }

@@ -3,9 +3,11 @@
 //! Its rule for `touch` sees a command only in a chain of plain words, with no redirection or variable. It gives up
 //! waiting for a command, such as `hold`, after 30 s. Its questions never take several answers.
 
+use std::fs;
 use std::os::unix::fs::symlink;
+use std::path::PathBuf;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Habits, Reply, Sandbox, installed_from};
 
@@ -93,4 +95,21 @@ trust_level = "trusted"
         symlink(program.ancestors().nth(2).unwrap(), current).unwrap();
     }
     format!("CODEX_HOME={}", sandbox.folder(".codex").display())
+}
+
+impl Sandbox {
+    /// The pid of the server that the Codexes which are typed share.
+    pub fn codex_server(&self) -> u32 {
+        let noted = fs::read(self.path("home/.codex/app-server-daemon/daemon.pid")).unwrap();
+        serde_json::from_slice::<Value>(&noted).unwrap()["pid"].as_u64().unwrap().try_into().unwrap()
+    }
+
+    pub fn codex_writers_lock(&self) -> PathBuf {
+        self.pictl_home().join("state/codex-writer.lock")
+    }
+
+    /// The pid of the writer that speaks for them.
+    pub fn codex_writer(&self) -> u32 {
+        fs::read_to_string(self.codex_writers_lock()).unwrap().parse().unwrap()
+    }
 }

@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-pub use self::offline::offline;
+pub use self::offline::{again_offline, offline};
 use super::extensions::installed_from;
 use super::process::quote;
 use super::{Output, Pane, Reply, Sandbox, eventually, state};

@@ -21,20 +21,26 @@ const PREPARE: &str = r#"
 ///
 /// The scripted model is a thread of the test, so the whole test has to be in the agents' network namespace.
 pub fn offline(test: impl FnOnce()) {
-    if env::var_os(MARKER).is_some() {
-        return test();
-    }
+    let Some(mut command) = again_offline() else { return test() };
     let name = thread::current().name().unwrap().to_owned();
+    let output = command.args(["--exact", &name]).output().expect("cannot run unshare");
+    let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    assert!(output.status.success() && printed.contains("test result: ok. 1 passed"), "{printed}");
+}
+
+/// What runs this program again in the namespaces, unless it is in them already.
+pub fn again_offline() -> Option<Command> {
+    if env::var_os(MARKER).is_some() {
+        return None;
+    }
     let mut command = Command::new("unshare");
     command.env_clear().env("PATH", "/usr/bin:/bin:/usr/sbin:/sbin").env(MARKER, "1").args(["--net", "--mount"]);
     command.env(RUN_ID, run_id());
     if !rustix::process::geteuid().is_root() {
         command.args(["--map-current-user", "--keep-caps"]);
     }
-    command.args(["sh", "-ec", PREPARE, "sh"]).arg(env::current_exe().unwrap()).args(["--exact", &name]);
-    let output = command.output().expect("cannot run unshare");
-    let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    assert!(output.status.success() && printed.contains("test result: ok. 1 passed"), "{printed}");
+    command.args(["sh", "-ec", PREPARE, "sh"]).arg(env::current_exe().unwrap());
+    Some(command)
 }
 
 pub fn assert_is_offline() {

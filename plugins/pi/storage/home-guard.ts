@@ -1,0 +1,50 @@
+// Keeps a pictl home that hangs from freezing Pi.
+//
+// The record is written without waiting, one call at a time, so a hang costs one of Node's four file
+// threads. Everything else that Pi does in the home comes only just after such a call has returned.
+
+import { outsideError } from "../../runtime/errors.ts";
+
+const DEADLINE_MS = 3000;
+const EXIT_POLL_MS = 100;
+
+export class HomeGuard {
+  /** A call has missed its deadline, and has still not returned. */
+  hangs = false;
+  readonly #touchRecord: () => Promise<void>;
+
+  constructor(touchRecord: () => Promise<void>) {
+    this.#touchRecord = touchRecord;
+  }
+
+  /**
+   * Resolves once the home has answered, and `work` has then been done. If that takes too long, or the
+   * home is known to hang, it rejects, and the work is still done when the home answers.
+   */
+  whenItAnswers(work?: () => unknown): Promise<unknown> {
+    const { promise, resolve, reject } = Promise.withResolvers();
+    let hasAnswered = false;
+    const giveUp = () => {
+      this.hangs ||= !hasAnswered;
+      reject(outsideError("no_answer", "pictl's home does not answer"));
+    };
+    const deadline = setTimeout(giveUp, DEADLINE_MS).unref();
+    if (this.hangs) giveUp();
+    const working = this.#touchRecord().then(() => {
+      hasAnswered = true;
+      this.hangs = false;
+      return work?.();
+    });
+    working.then(resolve, reject);
+    return promise.finally(() => clearTimeout(deadline));
+  }
+
+  /** Node waits for its file calls before it exits. Only a new program in its place ends one that hangs. */
+  exitDespiteHang(hasPiEnded: () => boolean): void {
+    process.on("exit", (code) => {
+      if (this.hangs) process.execve?.("/bin/sh", ["sh", "-c", `exit ${code}`], {});
+    });
+    // A `-p` run would end only once nothing is left to wait for.
+    setInterval(() => this.hangs && hasPiEnded() && process.exit(), EXIT_POLL_MS).unref();
+  }
+}
