@@ -31,7 +31,7 @@ impl Atm {
     pub fn event_line(&self, agent: usize, event: &str) -> String {
         let mut data = self.agents[agent].1.clone();
         data["event"] = event.into();
-        format!("{}\n", message("pi_event", json!({"data": data})))
+        line("pi_event", json!({"data": data}))
     }
 
     pub fn send(&mut self, agent: usize, line: &str) {
@@ -40,7 +40,7 @@ impl Atm {
 
     pub fn subscribe(&self) -> Socket {
         let mut socket = self.connect("subscriber");
-        socket.send(&message("subscribe", json!({})));
+        socket.send_bytes(subscribe_line()).unwrap();
         while socket.receive().unwrap()["type"] != "session_list" {}
         socket
     }
@@ -51,12 +51,29 @@ impl Atm {
         list
     }
 
+    pub fn socket(&self) -> PathBuf {
+        self.sandbox.path("atm.sock")
+    }
+
     fn connect(&self, name: &str) -> Socket {
-        let mut socket = Socket::connect(&self.sandbox.path("atm.sock")).unwrap();
-        socket.send(&message("connect", json!({"client_id": name})));
+        let mut socket = Socket::connect(&self.socket()).unwrap();
+        socket.send_bytes(connect_line(name)).unwrap();
         assert_eq!(socket.receive().unwrap()["type"], "connected");
         socket
     }
+}
+
+pub fn connect_line(name: &str) -> String {
+    line("connect", json!({"client_id": name}))
+}
+
+pub fn subscribe_line() -> String {
+    line("subscribe", json!({}))
+}
+
+/// Pi's event, and the status that ATM makes of it.
+pub fn event_and_status(is_working: bool) -> (&'static str, &'static str) {
+    if is_working { ("agent_start", "working") } else { ("agent_end", "idle") }
 }
 
 fn command(sandbox: &Sandbox, program: &str) -> Command {
@@ -65,8 +82,8 @@ fn command(sandbox: &Sandbox, program: &str) -> Command {
     command
 }
 
-fn message(kind: &str, mut body: Value) -> Value {
+fn line(kind: &str, mut body: Value) -> String {
     body["type"] = kind.into();
     body["protocol_version"] = json!({"major": 1, "minor": 0});
-    body
+    format!("{body}\n")
 }

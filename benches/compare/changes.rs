@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use crate::atm::Atm;
+use crate::atm::{self, Atm};
 use crate::fake_pis::{FakePis, report_line};
 use crate::measure::{Samples, ms_since};
 use crate::support::*;
@@ -37,6 +37,28 @@ pub fn measure(sandbox: &Sandbox, pis: &mut FakePis, atm: &mut Atm, subscribers:
         delays.atm.0.push(by_atm_event(atm, agent, record, round % 2 == 0, &mut subscribers.atm));
     }
     delays
+}
+
+/// The same for reports alone, with a subscriber in Python. Returns pictl's times and ATM's.
+pub fn measure_in_python(sandbox: &Sandbox, pis: &mut FakePis, atm: &Atm, subscription: &Value) -> [Samples; 2] {
+    let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+    for round in 0..ROUNDS {
+        let agent = round / 2 % pis.records.len();
+        let record = &mut pis.records[agent];
+        toggle_status(record);
+        ours.push(json!({"line": report_line(record), "status": record["status"]}));
+        let (event, status) = atm::event_and_status(round % 2 == 0);
+        theirs.push(json!({"line": atm.event_line(agent, event), "status": status}));
+    }
+    let subscribe = json!({"jsonrpc": "2.0", "id": 1, "method": "instances.subscribe", "params": subscription});
+    let daemons = json!([
+        {"socket": sandbox.socket_path(), "writer": [], "subscriber": [format!("{subscribe}\n")], "changes": ours},
+        {"socket": atm.socket(), "writer": [atm::connect_line("writer")], "changes": theirs,
+            "subscriber": [atm::connect_line("python"), atm::subscribe_line()]},
+    ]);
+    let mut python = sandbox.spawn(sandbox.command("python3").args(["-c", include_str!("subscriber.py")]));
+    python.write(daemons.to_string());
+    serde_json::from_value::<[Vec<f64>; 2]>(python.finish().json()).unwrap().map(Samples)
 }
 
 fn toggle_status(record: &mut Value) {
@@ -73,7 +95,7 @@ fn await_change(subscriber: &mut Socket, record: &Value) {
 }
 
 fn by_atm_event(atm: &mut Atm, agent: usize, record: &Value, is_working: bool, subscriber: &mut Socket) -> f64 {
-    let (event, status) = if is_working { ("agent_start", "working") } else { ("agent_end", "idle") };
+    let (event, status) = atm::event_and_status(is_working);
     let line = atm.event_line(agent, event);
     sleep(PAUSE);
     let start = Instant::now();

@@ -1,10 +1,11 @@
-//! The terminal dashboard's keys, and what it costs while idle.
+//! The terminal dashboard's keys, and what it costs for a change and while idle.
 
 use std::thread::sleep;
 use std::time::Duration;
 
+use crate::fake_pis::{FakePis, report_line};
 use crate::measure::{cpu_ms, interleave, report};
-use crate::support::Sandbox;
+use crate::support::{Sandbox, json};
 use crate::terminal::{FRAME, Terminal};
 
 const IDLE: Duration = Duration::from_secs(20);
@@ -24,6 +25,26 @@ pub fn run(sandbox: &Sandbox) {
 
     let [large, small] = interleave(15, [&mut || paste(&dashboard, 1024 * 1024), &mut || paste(&dashboard, 100_000)]);
     report("a paste of 1 MiB", "ms", large.median(), ("of 100 kB", small.median()), Some(12.0));
+}
+
+/// The dashboard's processor time for a change of its second row, which is drawn.
+pub fn one_change(sandbox: &Sandbox, pis: &mut FakePis) -> f64 {
+    let dashboard = Terminal::open(sandbox, "");
+    sleep(Duration::from_secs(1));
+    let id = sandbox.rows()[1]["id"].take();
+    let at = pis.records.iter().position(|record| record["id"] == id).unwrap();
+    let mut change = || {
+        let record = &mut pis.records[at];
+        let rev = record["rev"].as_u64().unwrap() + 1;
+        let (before, sign) = (cpu_ms(dashboard.process.pid()), ["{", "}"][rev as usize % 2]);
+        (record["rev"], record["name"]) = (json!(rev), json!(format!("task {sign}")));
+        pis.links[at].send_bytes(report_line(record)).unwrap();
+        dashboard.await_drawn(sign);
+        sleep(Duration::from_millis(50));
+        cpu_ms(dashboard.process.pid()) - before
+    };
+    let [changes] = interleave(101, [&mut change]);
+    changes.median()
 }
 
 /// Pastes lines into the first prompt of a new Pi. Returns the time until their end is on the screen.

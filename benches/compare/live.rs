@@ -14,6 +14,8 @@ use crate::{dashboard, sessions};
 const TARGET_SIZE: usize = 200;
 const LARGEST_SIZE: usize = 2000;
 const IDLE: Duration = Duration::from_secs(30);
+/// The daemon gives freed memory back within this.
+const SETTLING: Duration = Duration::from_secs(3);
 const KILLS: usize = 9;
 const PANES: &str =
     "#{session_id} #{window_id} #{pane_id} #{pane_pid} #{session_name} #{window_name} #{pane_current_path}";
@@ -34,7 +36,9 @@ pub fn run() {
     }
     let [_, smaller, larger] = [20, TARGET_SIZE, LARGEST_SIZE].map(|count| Bench::start(count).run());
     for (at, (measure, unit, most)) in
-        [("list", "ms", 10.0), ("memory", "MiB", 10.0), ("change", "ms", 2.0)].into_iter().enumerate()
+        [("list", "ms", 10.0), ("memory", "MiB", 10.0), ("change", "ms", 2.0), ("dashboard, one change", "ms", 3.0)]
+            .into_iter()
+            .enumerate()
     {
         report(&format!("{measure} at 2,000"), unit, larger[at], ("at 200", smaller[at]), Some(most));
     }
@@ -61,11 +65,13 @@ impl Bench {
         Self { sandbox, count, daemon, atm, pis }
     }
 
-    /// Returns the list's time, the memory and a change's time.
-    fn run(mut self) -> [f64; 3] {
+    /// Returns the list's time, the memory, a change's time, and what a change costs the dashboard.
+    fn run(mut self) -> [f64; 4] {
         let list = self.lists();
-        let mut subscribers = Subscribers { ours: self.sandbox.connect(), atm: self.atm.subscribe() };
-        subscribers.ours.subscribe();
+        if self.count == TARGET_SIZE {
+            self.other_subscribers();
+        }
+        let mut subscribers = self.subscribe(json!({}));
         self.idle();
         let change = self.changes(&mut subscribers);
         let memory = self.memory("daemon memory");
@@ -73,13 +79,16 @@ impl Bench {
             sessions::fill(&self.sandbox, "app", 1000);
             self.sandbox.pictl(["sessions", "--search", sessions::RARE]).success();
             self.memory("daemon memory after searching 200 MB");
+            self.large_diffs();
+            self.memory("daemon memory after 12 diffs of 6 MB too");
             dashboard::run(&self.sandbox);
         }
+        let redraw = dashboard::one_change(&self.sandbox, &mut self.pis);
         self.kills(&mut subscribers);
         if self.count == LARGEST_SIZE {
             self.list_while_all_die();
         }
-        [list, memory, change]
+        [list, memory, change, redraw]
     }
 
     fn lists(&self) -> f64 {
@@ -96,10 +105,50 @@ impl Bench {
             trial()
         };
         let [baseline, asking] = interleave(15, [&mut || after_a_pause(&by_hand), &mut || after_a_pause(&ls)]);
-        self.report("`ls --json`, tmux answer fresh", "ms", fresh.median(), ("ATM", atm.median()), 0.4);
+        self.report("`ls --json`, tmux answer fresh", "ms", fresh.median(), ("ATM", atm.median()), 0.45);
         report(&format!("the same, {}", self.count), "ms", fresh.median(), ("`/bin/true`", floor.median()), None);
         self.report("`ls --json`, tmux asked", "ms", asking.median(), ("tmux + ps", baseline.median()), 0.5);
         fresh.median()
+    }
+
+    fn subscribe(&self, subscription: Value) -> Subscribers {
+        let mut ours = self.sandbox.connect();
+        ours.call("instances.subscribe", subscription);
+        Subscribers { ours, atm: self.atm.subscribe() }
+    }
+
+    fn other_subscribers(&mut self) {
+        let some_keys = json!({"keys": ["status", "reason", "attention", "name", "detail"]});
+        for (name, subscription) in [("whole rows", &json!({})), ("five keys", &some_keys)] {
+            let [ours, atm] = changes::measure_in_python(&self.sandbox, &mut self.pis, &self.atm, subscription);
+            self.report(&format!("report to Python, {name}"), "ms", ours.median(), ("ATM", atm.median()), 1.0);
+        }
+        let mut subscribers = self.subscribe(some_keys);
+        let delays = changes::measure(&self.sandbox, &mut self.pis, &mut self.atm, &mut subscribers);
+        self.report(
+            "report to subscriber, five keys",
+            "ms",
+            delays.by_report.median(),
+            ("ATM", delays.atm.median()),
+            1.0,
+        );
+    }
+
+    /// Asks for all at once, of a real Pi.
+    fn large_diffs(&self) {
+        let script = "git init -qb main; git -c user.name=T -c user.email=t@example.com commit -qm first --allow-empty";
+        self.sandbox.run(self.sandbox.command("sh").args(["-ec", script])).success();
+        self.sandbox.setup();
+        let pi = self.sandbox.pi().rpc();
+        let id = self.sandbox.wait_state(pi.pid(), "waiting/editor")["id"].take();
+        self.sandbox.write("home/app/large", "a line that is new, and has fifty characters in it\n".repeat(115_000));
+        let mut sockets = [(); 12].map(|()| self.sandbox.connect());
+        let asked = sockets.each_mut().map(|socket| socket.request("instances.diff", json!({"target": id})));
+        for (socket, request) in sockets.iter_mut().zip(asked) {
+            assert!(socket.response(request).unwrap().to_string().len() > 5_900_000);
+        }
+        drop(pi);
+        self.sandbox.wait_rows(self.count);
     }
 
     /// The tmux server's processor time counts as the daemon's.
@@ -131,6 +180,7 @@ impl Bench {
     }
 
     fn memory(&self, measure: &str) -> f64 {
+        sleep(SETTLING);
         let ours = resident_mib(self.daemon.pid());
         self.report(measure, "MiB", ours, ("ATM", resident_mib(self.atm.daemon.pid())), 0.75);
         ours

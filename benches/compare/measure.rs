@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 #[derive(Default)]
 pub struct Samples(pub Vec<f64>);
@@ -44,13 +44,19 @@ pub fn interleave<const N: usize>(rounds: usize, mut trials: [&mut dyn FnMut() -
     samples
 }
 
-/// Of all its threads, and of the children that it has reaped.
+/// Of all the threads that it has had, and of the children that it has reaped.
 pub fn cpu_ms(pid: u32) -> f64 {
-    let number = |text: &str| text.parse::<f64>().unwrap();
-    let threads = fs::read_dir(format!("/proc/{pid}/task")).unwrap().flatten();
-    let own = threads.filter_map(|thread| fs::read_to_string(thread.path().join("schedstat")).ok());
-    let nanoseconds: f64 = own.map(|counters| number(counters.split(' ').next().unwrap())).sum();
-    nanoseconds / 1e6 + children_cpu_ms(pid)
+    // This is how Linux names a process's clock. `clock_getcpuclockid` would not compile for macOS.
+    let clock = nix::time::ClockId::from_raw((!pid << 3 | 2) as _);
+    Duration::from(clock.now().unwrap()).as_secs_f64() * 1000.0 + children_cpu_ms(pid)
+}
+
+/// The process and all that are below it.
+pub fn process_tree(pid: u32) -> Vec<u32> {
+    let threads = fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
+    let lists: Vec<_> = threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok()).collect();
+    let children = lists.iter().flat_map(|list| list.split_whitespace()).map(|child| child.parse().unwrap());
+    [pid].into_iter().chain(children.flat_map(process_tree)).collect()
 }
 
 pub fn children_cpu_ms(pid: u32) -> f64 {

@@ -15,6 +15,8 @@ use crate::support::{Process, Sandbox};
 
 pub const FRAME: (&str, f64) = ("a frame at 60 Hz", 1000.0 / 60.0);
 
+const KEPT_BYTES: usize = 4096;
+
 pub struct Terminal {
     pub process: Process,
     pub opened: Instant,
@@ -62,6 +64,8 @@ impl Terminal {
     pub fn await_drawn(&self, text: &str) {
         let mut drawn = String::new();
         while drawn.is_empty() || !drawn.contains(text) {
+            // Only the end can be the start of `text`.
+            drawn.drain(..drawn.floor_char_boundary(drawn.len().saturating_sub(KEPT_BYTES)));
             let more = self.draws.recv_timeout(Duration::from_secs(30));
             drawn += &String::from_utf8_lossy(&more.unwrap_or_else(|_| panic!("{text} is not in {drawn:?}")));
         }
