@@ -21,8 +21,8 @@ fn the_manuals_script_runs_four_tasks_in_worktrees_and_cleans_up() {
         let answer = Reply::text(&format!("The {task} task is done."));
         sandbox.model().on(&format!("Tidy the {task},"), [edit, Reply::bash("git commit -am tidy"), answer]);
     }
-    let page = fs::read_to_string(Path::new(REPOSITORY).join("docs/scripting.md")).unwrap();
-    let script = page.split("```").nth(1).unwrap().strip_prefix("bash\n").unwrap();
+    let page = fs::read_to_string(Path::new(REPOSITORY).join("docs/talking.md")).unwrap();
+    let (script, _) = page.split_once("```bash\n").unwrap().1.split_once("```").unwrap();
     let app = sandbox.folder("app");
 
     let mut run = sandbox.spawn(sandbox.command("bash").args(["-c", script]).current_dir(&app));

@@ -15,7 +15,7 @@ fn a_pi_and_another_agent(sandbox: &Sandbox) -> [Fake; 2] {
 #[test]
 fn the_minimal_writer_of_the_manual_makes_a_row() {
     let sandbox = Sandbox::bare();
-    let page = fs::read_to_string(format!("{REPOSITORY}/docs/adding-an-agent.md")).unwrap();
+    let page = fs::read_to_string(format!("{REPOSITORY}/docs/protocol.md")).unwrap();
     let (code, _) = page.split_once("```js\n").unwrap().1.split_once("```").unwrap();
     let writer = sandbox.write("home/writer.mjs", code);
     let pane = sandbox.tmux().window("work");

@@ -36,7 +36,6 @@ fn files_with(sandbox: &Sandbox, secret: &str, folder: PathBuf) -> String {
     sandbox.run(grep.args(["-rlF", "--devices=skip", secret]).arg(folder)).stdout
 }
 
-/// The worked example of `docs/profiles.md`.
 #[test]
 fn an_owner_runs_two_windows_and_three_agents_of_which_one_asks_and_one_crashes() {
     const TASKS: [&str; 3] = ["update the changelog", "migrate the database", "run the load test"];
