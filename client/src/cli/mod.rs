@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::commands::{self, completions};
-use crate::output::exit;
+use crate::output::{exit, say};
 
 /// Mission control for many coding agents: see which one needs you, and go there.
 #[derive(Parser)]
@@ -31,6 +31,9 @@ macro_rules! commands {
             /// Write the manual pages, for the release archive
             #[command(hide = true)]
             Man { folder: PathBuf },
+            /// Print the licences of the embedded syntax definitions, for the release archive
+            #[command(hide = true)]
+            SyntaxNotices,
         }
 
         impl Command {
@@ -46,6 +49,7 @@ macro_rules! commands {
                 match self {
                     $(Self::$variant(args) => commands::$module::run(args),)*
                     Self::Man { folder } => Ok(clap_mangen::generate_to(command(), folder)?),
+                    Self::SyntaxNotices => print_syntax_notices(),
                 }
             }
         }
@@ -137,6 +141,14 @@ fn run() -> anyhow::Result<()> {
     let parse_whole = || Cli::from_arg_matches(&command().get_matches()).unwrap_or_else(|error| error.exit()).command;
     let command = Command::parse_alone().or_else(parse_whole);
     command.unwrap_or(Command::Dashboard(commands::dashboard::Args::default())).run()
+}
+
+/// Their crate has them only in a compressed file, which no script can read.
+fn print_syntax_notices() -> anyhow::Result<()> {
+    for licence in two_face::acknowledgement::listing().for_syntaxes() {
+        say!("\n-------- {}\n\n{}", licence.rel_path.display(), licence.text)?;
+    }
+    Ok(())
 }
 
 fn parse_args<A: Args>() -> Option<A> {

@@ -47,7 +47,7 @@ impl User {
         client.wait_viewing(&pi.pane);
         assert_eq!(record["id"], id);
         assert_eq!(record["extension_version"], VERSION);
-        let bin = self.prefix.join("bin");
+        let bin = self.prefix.join("bin").canonicalize().unwrap();
         let daemon = sandbox.run(sandbox.command("ps").args(["-o", "args=", "-p", &sandbox.daemon_pid().to_string()]));
         assert!(daemon.stdout.starts_with(bin.to_str().unwrap()), "{daemon:?}");
         assert_has_no_test_clock(sandbox, &bin);
@@ -95,6 +95,23 @@ fn assert_has_no_test_clock(sandbox: &Sandbox, bin: &Path) {
     assert!(!knows_the_variable(&bin.join("pictl")));
 }
 
+fn assert_has_notices(folder: &Path) {
+    assert!(folder.join("rust-standard-library.html").exists());
+    let notices = fs::read_to_string(folder.join("NOTICES.txt")).unwrap();
+    for words in ["== tokio v", "Tokio Contributors", "Michael Bryan", "Einar Otto Stangvik", "-- syntaxes/"] {
+        assert!(notices.contains(words), "{words}");
+    }
+    assert_eq!(notices.contains("The author disclaims copyright"), cfg!(target_os = "linux"), "SQLite");
+    let is_static = Command::new("ldd")
+        .arg(folder.join("../../../bin/pictl"))
+        .output()
+        .is_ok_and(|linked| !String::from_utf8_lossy(&linked.stdout).contains("libc.so"));
+    assert_eq!(notices.contains("GNU LESSER GENERAL PUBLIC LICENSE"), is_static);
+    for unlinked in ["proptest", "serde_derive", "windows-sys"] {
+        assert!(!notices.contains(&format!("== {unlinked} v")), "{unlinked}");
+    }
+}
+
 #[test]
 fn the_script_cargo_and_the_archive_each_upgrade_an_older_release_and_work_with_the_checkout_gone() {
     let sandbox = Sandbox::bare();
@@ -123,8 +140,14 @@ fn the_script_cargo_and_the_archive_each_upgrade_an_older_release_and_work_with_
     fs::remove_dir_all(checkout).unwrap();
 
     let by_archive = User::new();
-    let unpack = ["-xzf", archive.trim(), "--strip-components=1", "-C"];
+    // As GNU Stow leaves them.
+    let link =
+        r#"cd "$0"; mkdir -p share ../dotfiles; mv bin share ../dotfiles; ln -s ../dotfiles/bin ../dotfiles/share ."#;
+    sandbox.run(sandbox.command("sh").args(["-ec", link]).arg(&by_archive.prefix)).success();
+    let unpack = ["-xzPf", archive.trim(), "--strip-components=1", "-C"];
     sandbox.run(sandbox.command("tar").args(unpack).arg(&by_archive.prefix)).success();
+    assert!(["bin", "share"].iter().all(|name| by_archive.prefix.join(name).is_symlink()));
+    assert_has_notices(&by_archive.prefix.join("share/pictl/licenses"));
     by_archive.sandbox.setup();
     for file in [
         "man/man1/pictl.1",

@@ -51,6 +51,7 @@ impl NewUser {
         // Without their symbols, they take npm a fraction of the time.
         let bin = self.sandbox.copy_programs(&format!("home/app/{name}/bin"));
         self.run("strip", &[bin.join("pictl").to_str().unwrap(), bin.join("pid").to_str().unwrap()]);
+        self.sandbox.write(bin.with_file_name("share/pictl/licenses/NOTICES.txt"), "the archive's");
         let archive = format!("{name}.tar.gz");
         self.run("tar", &["-czf", &archive, &name]);
         // Like a build, this gets no deadline.
@@ -62,6 +63,7 @@ impl NewUser {
             .run(Path::new(REPOSITORY).join("packaging/homebrew/formula"), &["https://example.com/pictl", &archive]);
         let checksum = self.run("shasum", &["-a", "256", &archive]).stdout[..64].to_owned();
         assert!(formula.stdout.contains(&format!("/{archive}\"\n    sha256 \"{checksum}\"")), "{formula:?}");
+        assert!(formula.stdout.contains("depends_on \"tmux\""), "{formula:?}");
         String::from_utf8(packed.stdout).unwrap().lines().map(String::from).collect()
     }
 
@@ -90,6 +92,8 @@ fn with_no_rust_the_tarballs_give_a_pi_that_a_new_shell_lists() {
         user.run("pi", &["install", &format!("npm:{name}@file:{tarball}")]);
     }
 
+    assert_eq!(user.run("tar", &["-xzOf", &tarballs[0], "package/licenses/NOTICES.txt"]).stdout, "the archive's");
+
     // Pi itself finds the programs, and starts the daemon.
     let pi = user.start_pi();
     let mut daemon = eventually("the daemon", || Socket::connect(&sandbox.socket_path()));
@@ -117,6 +121,29 @@ fn with_no_rust_the_tarballs_give_a_pi_that_a_new_shell_lists() {
     install.args(["install", "npm:pictl"]).env("npm_config_registry", address.trim()).env_remove("npm_config_offline");
     other.sandbox.run(&mut install).success();
     other.run(other.sandbox.agent_dir().join("npm/node_modules/.bin/pictl"), &["--version"]);
+}
+
+#[test]
+fn the_npm_launcher_becomes_the_program_whatever_node_there_is() {
+    let sandbox = Sandbox::bare();
+    let launcher = sandbox.folder(sandbox.path("it's here/node_modules/pictl/bin")).join("pictl");
+    sandbox.run(sandbox.command("cp").arg(Path::new(REPOSITORY).join("packaging/npm/pictl")).arg(&launcher)).success();
+    symlink(&launcher, sandbox.path("bin/launcher")).unwrap();
+    sandbox.script("bin/node", "exit 9");
+    let missing = sandbox.run(&mut sandbox.command("launcher"));
+    assert!(missing.code == 1 && missing.stderr.contains("with its optional dependencies"), "{missing:?}");
+
+    let package = missing.stderr.split(' ').find(|word| word.starts_with("pictl-")).unwrap();
+    let installed = sandbox.folder(sandbox.path(format!("it's here/node_modules/{package}")));
+    symlink(current_programs(), installed.join("bin")).unwrap();
+    let unknown = sandbox.run(sandbox.command("launcher").args(["read", "no  body"]));
+    assert!(unknown.code == 3 && unknown.stderr.contains("no  body"), "{unknown:?}");
+
+    // With no process in between, signals and the terminal are the program's own.
+    let watch = sandbox.spawn(sandbox.command("launcher").args(["watch", "--json"]));
+    let command_line =
+        || sandbox.run(sandbox.command("ps").args(["-ww", "-o", "args=", "-p", &watch.pid().to_string()])).stdout;
+    wait_until("the program", command_line, |line| line.starts_with(installed.to_str().unwrap()));
 }
 
 #[test]
