@@ -12,21 +12,30 @@ jobs:
   archive:
     strategy:
       matrix:
-        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel]
+        include:
+          - { os: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
+          - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
+          - { os: macos-26, target: aarch64-apple-darwin }
+          # GitHub's Intel Macs end in 2027, so this is built on Apple silicon, and run through Rosetta.
+          - { os: macos-26, target: x86_64-apple-darwin }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 30
+    env:
+      CARGO_BUILD_TARGET: ${{ matrix.target }}
     steps:
-      - uses: actions/checkout@v5
-      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - uses: actions/checkout@v7
+      - run: rustup toolchain install 1.95 --profile minimal --target "$CARGO_BUILD_TARGET" && rustup default 1.95
+      - if: matrix.target == 'x86_64-apple-darwin'
+        run: arch -x86_64 /usr/bin/true || sudo softwareupdate --install-rosetta --agree-to-license
       - run: packaging/release
       - name: Check that the program runs, and has the tag's version
         run: |
           mkdir unpacked
           tar -xzf target/archives/*.tar.gz -C unpacked --strip-components=1
           test "$(unpacked/bin/pictl --version)" = "pictl ${GITHUB_REF_NAME#v}"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
-          name: archive-${{ matrix.os }}
+          name: archive-${{ matrix.target }}
           path: target/archives/*.tar.gz
 
   draft:
@@ -36,8 +45,8 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/download-artifact@v5
+      - uses: actions/checkout@v7
+      - uses: actions/download-artifact@v8
         with:
           path: release
           merge-multiple: true
