@@ -5,9 +5,12 @@ use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, bail, ensure};
 use pictl_agents::Agent;
+use pictl_protocol::instance::{Instance, Location};
 use pictl_protocol::methods::MAX_TEXT_BYTES;
 use pictl_protocol::methods::instances::{Jump, checked_name};
 use pictl_protocol::status::Reason;
+use pictl_protocol::text::shell_line;
+use pictl_tmux::environment::Enclosing;
 use pictl_view::actions::{StartAgent, StartedAgent};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
@@ -54,7 +57,7 @@ pub struct Args {
     #[arg(long, hide = true)]
     stdio: bool,
     /// More options for the agent
-    #[arg(last = true, value_name = "PI OPTIONS")]
+    #[arg(last = true, value_name = "AGENT OPTIONS")]
     options: Vec<String>,
 }
 
@@ -77,6 +80,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         output::print_json(&started.row)?;
     } else {
         output::print_text(started.row.id.as_str())?;
+        // In tmux, the status line shows the new window.
+        if !args.jump && Enclosing::from_env().is_none() {
+            whereabouts(&started.row).inspect(|note| launch::tell_on_stderr(note));
+        }
     }
     if args.jump {
         JumpOptions::default().jump(|caller| Jump { target: started.row.id.to_string(), caller })?;
@@ -150,6 +157,13 @@ pub fn cancel_on_signals() -> io::Result<Arc<AtomicBool>> {
         signal_hook::flag::register(signal, is_cancelled.clone())?;
     }
     Ok(is_cancelled)
+}
+
+fn whereabouts(row: &Instance) -> Option<String> {
+    let Location { session, window_index, .. } = row.tmux.as_ref()?;
+    let host = row.host.as_ref().map_or(String::new(), |host| format!(" on {host}"));
+    let place = format!("window {window_index} of the tmux session {session}{host}");
+    Some(format!("{} is in {place}; go there with: {}", row.agent, shell_line(&["pictl", "jump", row.id.short()])))
 }
 
 /// What the user should know, and how to answer a question that the agent began with.

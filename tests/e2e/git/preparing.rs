@@ -21,7 +21,7 @@ fn wait_held(sandbox: &Sandbox, count: usize) -> u32 {
 
 #[track_caller]
 fn notes(sandbox: &Sandbox, arguments: &[&str]) -> String {
-    sandbox.pictl([&["new"], arguments].concat()).success().stderr
+    sandbox.pictl([&["new", "--json"], arguments].concat()).success().stderr
 }
 
 #[test]

@@ -14,7 +14,7 @@ fn a_megabyte_from_stdin_arrives_exactly_and_only_the_session_stores_it() {
     let output = process.finish().success();
 
     let row = &sandbox.rows()[0];
-    assert_eq!((output.stdout.trim_end(), output.stderr.as_str()), (row["id"].as_str().unwrap(), ""));
+    assert_eq!((output.stdout.trim_end(), output.stderr.lines().count()), (row["id"].as_str().unwrap(), 1));
     assert_eq!(row["status"], "running");
     assert_eq!(row["launch"], json!({"base": null, "made_pane": true, "copied": []}));
     answer.wait_reached();

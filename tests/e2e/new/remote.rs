@@ -19,7 +19,10 @@ fn a_pi_starts_in_a_worktree_of_another_machine_and_its_id_works_at_once() {
     let output = process.finish().success();
 
     let row = &near.rows()[0];
-    assert_eq!((output.stdout.trim_end(), output.stderr.as_str()), (row["id"].as_str().unwrap(), ""));
+    let id = row["id"].as_str().unwrap();
+    assert_eq!(output.stdout.trim_end(), id);
+    let place = format!("window 0 of the tmux session {} on box", row["tmux"]["session"].as_str().unwrap());
+    assert_eq!(output.stderr, format!("pictl: Pi is in {place}; go there with: pictl jump {id:.12}\n"));
     assert_eq!((&row["host"], &row["name"], &row["model"]), (&json!("box"), &json!("$(b)"), &json!("mock/m2")));
     assert_eq!(row["cwd"], json!(far.path("home/it's-worktrees/fix-a")));
     assert_eq!(wait_finished(&near, row)["detail"], "done");

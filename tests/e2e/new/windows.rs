@@ -51,3 +51,22 @@ fn twenty_at_once_start_one_server_and_each_gets_its_own_worktree_and_prompt() {
     assert_eq!(prompts_run(&sandbox).len(), 20);
     assert_eq!(sandbox.tmux().run(["list-panes", "-a"]).lines().count(), 20);
 }
+
+#[test]
+fn outside_tmux_it_says_where_the_agent_is_and_its_command_goes_there() {
+    let sandbox = sandbox();
+    let shell = sandbox.tmux().window("app");
+
+    let output = sandbox.pictl(["new"]).success();
+
+    let row = &sandbox.rows()[0];
+    assert_eq!(output.stdout.trim_end(), row["id"]);
+    let (place, command) = output.stderr.trim_end().split_once("; go there with: ").unwrap();
+    assert_eq!(place, "pictl: Pi is in window 1 of the tmux session app");
+    sandbox.terminal().run(command);
+    let viewed = || sandbox.tmux().run(["list-clients", "-F", "#{pane_id}"]);
+    wait_until("a client at its pane", viewed, |pane| pane.trim() == row["tmux"]["pane"]);
+
+    shell.run("pictl new; echo exit=$?");
+    assert!(!shell.wait_screen("exit=0").contains("go there"));
+}
