@@ -5,7 +5,9 @@
 
 use std::fs::{self, File};
 use std::io::{Read, Seek, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, bail};
 use pictl_protocol::ids::Pid;
@@ -16,6 +18,9 @@ use super::Start;
 use crate::clock::Stopwatch;
 
 const MAX_BYTES: u64 = 64 * 1024 * 1024;
+const PREFIX: &str = "pictl-start-";
+/// A newer file may be one that its command has yet to lock.
+const LOCKED_WITHIN: Duration = Duration::from_secs(60);
 
 #[derive(Serialize, Deserialize)]
 enum Message {
@@ -57,7 +62,8 @@ pub struct Channel(NamedTempFile);
 
 impl Channel {
     pub fn open() -> anyhow::Result<Self> {
-        let file = tempfile::Builder::new().prefix("pictl-start-").tempfile();
+        remove_abandoned();
+        let file = tempfile::Builder::new().prefix(PREFIX).tempfile();
         let file = file.context("cannot make a temporary file; check TMPDIR")?;
         file.as_file().lock()?;
         Ok(Self(file))
@@ -120,6 +126,19 @@ fn open_if_awaited(path: &Path) -> anyhow::Result<File> {
         bail!(CANCELLED);
     }
     Ok(file)
+}
+
+/// The file of a command that was killed stays, if its pane has gone before the shell could report again.
+fn remove_abandoned() {
+    let is_old_and_ours = |found: fs::Metadata| {
+        let is_old = found.modified().is_ok_and(|at| at.elapsed().unwrap_or_default() > LOCKED_WITHIN);
+        is_old && found.is_file() && found.uid() == rustix::process::geteuid().as_raw()
+    };
+    for entry in fs::read_dir(std::env::temp_dir()).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(PREFIX) && entry.metadata().is_ok_and(is_old_and_ours) {
+            let _ = open_if_awaited(&entry.path());
+        }
+    }
 }
 
 fn read(mut file: &File) -> Option<Message> {

@@ -1,7 +1,5 @@
 //! A start that fails says why, and is undone.
 
-use std::path::PathBuf;
-
 use super::*;
 
 /// A stand-in for a Pi that hangs as it starts.
@@ -84,4 +82,26 @@ fn a_pi_that_never_reports_is_ended_by_the_deadline_or_by_ctrl_c() {
     assert!(output.code == 124 && output.stderr.contains("stuck here"), "{output:?}");
     wait_gone(pid);
     assert_nothing_left(&sandbox);
+}
+
+#[test]
+fn the_file_of_a_killed_start_is_removed_by_a_later_one_and_that_of_a_waiting_one_is_not() {
+    let sandbox = sandbox();
+    let stuck = StuckPi::install(&sandbox);
+    let start = || {
+        let mut process = sandbox.spawn(sandbox.command("pictl").arg("new"));
+        process.close_input();
+        stuck.wait_started();
+        process
+    };
+    let (mut killed, _waiting) = (start(), start());
+    signal(killed.pid(), Signal::KILL);
+    killed.finish();
+    let before = requests(&sandbox);
+    assert_eq!(before.len(), 2);
+    before.iter().for_each(|file| backdate(file, seconds(120)));
+
+    let _later = start();
+
+    assert_eq!(before.iter().filter(|file| file.exists()).count(), 1);
 }

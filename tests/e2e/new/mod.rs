@@ -8,6 +8,7 @@ mod windows;
 pub mod worktrees;
 
 use std::fs;
+use std::path::PathBuf;
 
 use crate::support::*;
 
@@ -46,9 +47,16 @@ fn assert_nothing_left(sandbox: &Sandbox) {
     assert_eq!(requests_left(sandbox), 0);
 }
 
+fn requests(sandbox: &Sandbox) -> Vec<PathBuf> {
+    let entries = fs::read_dir(sandbox.path("tmp")).unwrap().map(Result::unwrap);
+    entries
+        .filter(|entry| entry.file_name().to_string_lossy().starts_with("pictl-"))
+        .map(|entry| entry.path())
+        .collect()
+}
+
 fn requests_left(sandbox: &Sandbox) -> usize {
-    let names = fs::read_dir(sandbox.path("tmp")).unwrap().map(|entry| entry.unwrap().file_name());
-    names.filter(|name| name.to_string_lossy().starts_with("pictl-")).count()
+    requests(sandbox).len()
 }
 
 fn pane_of(sandbox: &Sandbox, row: &Value) -> Pane {
