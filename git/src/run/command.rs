@@ -27,7 +27,6 @@ pub(crate) struct Run<'a> {
     folder: PathBuf,
     command: Command,
     input: Vec<u8>,
-    max_bytes: usize,
     has_terminal: bool,
     logs_to_file: bool,
     show: Option<Show<'a>>,
@@ -47,7 +46,6 @@ impl<'a> Run<'a> {
             folder: folder.into(),
             command,
             input: Vec::new(),
-            max_bytes: MAX_OUTPUT_BYTES,
             has_terminal: false,
             logs_to_file: false,
             show: None,
@@ -136,12 +134,6 @@ impl<'a> Run<'a> {
         Ok(path_of(printed.strip_suffix(b"\n").unwrap_or(&printed)))
     }
 
-    /// All that it prints, or else at least the first `max_bytes`.
-    pub fn head(self, max_bytes: usize) -> anyhow::Result<Vec<u8>> {
-        let output = Self { max_bytes, ..self }.output(Stdio::piped())?;
-        if output.stdout.len() >= max_bytes { Ok(output.stdout) } else { checked(output) }
-    }
-
     /// Makes the command write to this process's own output, whose reader may leave early.
     pub fn print(self) -> anyhow::Result<()> {
         let output = self.output(Stdio::inherit())?;
@@ -156,7 +148,7 @@ impl<'a> Run<'a> {
     }
 
     fn output(self, stdout: Stdio) -> anyhow::Result<Output> {
-        let Self { git, mut command, input, max_bytes, has_terminal, show, timeout, is_lasting, .. } = self;
+        let Self { git, mut command, input, has_terminal, show, timeout, is_lasting, .. } = self;
         self.error.map_or(Ok(()), Err)?;
         git.disk.check_answers(&self.folder)?;
         let guard = git.guard().context("cannot run sh")?;
@@ -176,7 +168,8 @@ impl<'a> Run<'a> {
             let _ = show_new(false);
             is_lasting || git.caller.is_waiting()
         };
-        let mut output = subprocess::follow(child, &input, &Limits { timeout, max_bytes, is_wanted: &is_wanted })?;
+        let mut output =
+            subprocess::follow(child, &input, &Limits { timeout, max_bytes: MAX_OUTPUT_BYTES, is_wanted: &is_wanted })?;
         show_new(true)?;
         if let Some(log) = &log {
             output.stderr = log.end()?;

@@ -8,7 +8,7 @@ use std::os::unix::fs::FileExt;
 use anyhow::Context;
 use pictl_protocol::methods::instances::{DiffFile, FileVersion, Fold, GetDiff};
 
-use super::text::json_length;
+use super::text::{json_length, take};
 use super::{Work, generated, names};
 use crate::listings::TreeEntry;
 
@@ -28,11 +28,7 @@ impl Work<'_> {
         if self.trees.is_none() {
             return Ok(false);
         }
-        // The patch may be of any size, so only the parts that are wanted come into memory.
-        let path = self.scratch.folder()?.join("patch");
-        let diff = self.diff(&[], &["-z", "--raw", "--patch", "--no-color", "--output=patch"], request)?;
-        diff.map(|diff| diff.bytes()).transpose()?;
-        let patch = File::open(path)?;
+        let patch = self.written("patch", &[], &["-z", "--raw", "--patch", "--no-color"], request)?;
         let mut reader = BufReader::with_capacity(64 * 1024, &patch);
         let (mut listed, start) = read_list(&mut reader)?;
         let places = measure(&mut reader, start, &mut listed)?;
@@ -53,7 +49,7 @@ impl Work<'_> {
         for (file, place) in &mut order {
             if file.fold.is_none_or(|fold| request.unfold && fold != Fold::Binary) {
                 let hunks = (size(place) <= room as u64).then(|| read_text(&patch, place)).transpose()?;
-                file.hunks = hunks.filter(|hunks| take(&mut room, hunks.bytes().map(json_length).sum()));
+                file.hunks = hunks.filter(|hunks| take(&mut room, json_length(hunks)));
                 file.fold = file.fold.or(file.hunks.is_none().then_some(Fold::NoRoom));
             }
         }
@@ -115,10 +111,6 @@ fn patches_of(file: &DiffFile) -> usize {
 
 fn size(place: &[Range<u64>]) -> u64 {
     place.iter().map(|part| part.end - part.start).sum()
-}
-
-fn take(room: &mut usize, bytes: usize) -> bool {
-    room.checked_sub(bytes).map(|left| *room = left).is_some()
 }
 
 /// With one sign for every byte that is not UTF-8, a change from one such byte to another could not be seen.

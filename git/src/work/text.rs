@@ -1,5 +1,7 @@
 //! A diff as text that fits in an answer, and with `colour`, is safe to draw.
 
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -15,6 +17,7 @@ use pictl_protocol::time::Timestamp;
 use regex::Regex;
 
 use super::{Beginning, Purpose, Request, Work};
+use crate::run::Run;
 use crate::tasks::{LeftOut, Refs};
 use crate::{Checkout, Git};
 
@@ -22,6 +25,8 @@ use crate::{Checkout, Git};
 const MAX_BYTES: usize = 6 * 1024 * 1024;
 const MAX_REVIEWED_BYTES: usize = 128 * 1024 * 1024;
 const MAX_LEFT_OUT: usize = 1000;
+/// A patch's remarks begin with a backslash.
+const CUT_MARK: &str = "\\ The diff is cut here. Of the later files, only those that fit follow.\n";
 
 static COLOUR: LazyLock<Regex> = LazyLock::new(|| Regex::new("\x1b\\[[0-9;]*m").expect("the pattern is valid"));
 
@@ -91,30 +96,92 @@ impl Work<'_> {
 
     /// Returns the diff, and whether it was cut.
     fn text(&self, request: &GetDiff) -> anyhow::Result<(String, bool)> {
-        let max_bytes = request.max_bytes.unwrap_or(MAX_BYTES).min(MAX_BYTES);
+        if self.trees.is_none() {
+            return Ok(Default::default());
+        }
         let stat = request.width.map_or("--stat".into(), |width| format!("--stat={width}"));
         let format = if request.stat { &stat } else { "--patch" };
-        let print = |settings: &[String], colour: &str| {
-            let bytes = self
-                .diff(settings, &[format, colour], request)?
-                .map_or(Ok(Vec::new()), |diff| diff.head(max_bytes + 1))?;
-            anyhow::Ok(String::from_utf8_lossy(&bytes).into_owned())
-        };
-        let mut text = print(&[], "--no-color")?;
-        let mut is_cut = cut(&mut text, max_bytes);
-        if request.colour && !text.is_empty() {
+        let plain = self.written("patch", &[], &[format, "--no-color"], request)?;
+        let in_colour = || {
             let colours =
                 self.checkout.settings("color.")?.flat_map(|(key, value)| ["-c".into(), format!("{key}={value}")]);
-            let mut coloured = print(&colours.collect::<Vec<_>>(), "--color")?;
-            is_cut |= cut(&mut coloured, max_bytes);
-            text = coloured.split_inclusive('\n').zip(text.split_inclusive('\n')).map(safe_line).collect();
+            self.written("coloured", &colours.collect::<Vec<_>>(), &[format, "--color"], request).map(lines_of)
+        };
+        let mut coloured = request.colour.then(in_colour).transpose()?;
+
+        let mut page = Page { room: request.max_bytes.unwrap_or(MAX_BYTES).min(MAX_BYTES), ..Page::default() };
+        for line in lines_of(plain) {
+            let (line, coloured) = (line?, coloured.as_mut().and_then(Iterator::next).transpose()?);
+            if line.starts_with("diff --git ") {
+                page.begin_file();
+            }
+            if !page.skips_file {
+                page.add(&coloured.map(|coloured| safe_line(&coloured, &line)).unwrap_or(line));
+            }
         }
-        Ok((text, is_cut))
+        Ok(page.finish())
+    }
+
+    /// Has git write the diff to a file, because it may be of any size, and only parts of it are wanted.
+    pub(super) fn written(
+        &self,
+        name: &str,
+        settings: &[String],
+        options: &[&str],
+        request: &GetDiff,
+    ) -> anyhow::Result<File> {
+        let output = format!("--output={name}");
+        self.diff(settings, &[options, &[&output]].concat(), request)?.map(Run::bytes).transpose()?;
+        Ok(File::open(self.scratch.folder()?.join(name))?)
     }
 }
 
+/// The lines of a diff up to the first that does not fit, and then each later file that fits whole.
+#[derive(Default)]
+struct Page {
+    text: String,
+    /// In bytes of JSON.
+    room: usize,
+    cut_at: Option<usize>,
+    /// The length and the room before the present file.
+    before_file: (usize, usize),
+    skips_file: bool,
+}
+
+impl Page {
+    fn begin_file(&mut self) {
+        (self.before_file, self.skips_file) = ((self.text.len(), self.room), false);
+    }
+
+    fn add(&mut self, line: &str) {
+        if take(&mut self.room, json_length(line)) {
+            return self.text.push_str(line);
+        }
+        self.skips_file = true;
+        if self.cut_at.is_some() {
+            self.text.truncate(self.before_file.0);
+            self.room = self.before_file.1;
+        } else {
+            self.cut_at = Some(self.text.len());
+            self.room = self.room.saturating_sub(json_length(CUT_MARK));
+        }
+    }
+
+    fn finish(mut self) -> (String, bool) {
+        if let Some(at) = self.cut_at.filter(|at| *at < self.text.len()) {
+            self.text.insert_str(at, CUT_MARK);
+        }
+        (self.text, self.cut_at.is_some())
+    }
+}
+
+/// Each has its line break.
+fn lines_of(file: File) -> impl Iterator<Item = io::Result<String>> {
+    BufReader::new(file).split(b'\n').map(|line| Ok(String::from_utf8_lossy(&line?).into_owned() + "\n"))
+}
+
 /// Keeps git's colours and no others. An escape in a file must not hide that file's text, nor the lines after it.
-fn safe_line((coloured, plain): (&str, &str)) -> String {
+fn safe_line(coloured: &str, plain: &str) -> String {
     if plain.contains('\x1b') { sanitize_lines(plain) } else { sanitize_between_colours(coloured) }
 }
 
@@ -124,21 +191,15 @@ pub fn sanitize_between_colours(coloured: &str) -> String {
     COLOUR.split(coloured).zip(colours).map(|(between, colour)| sanitize_lines(between) + colour).collect()
 }
 
-/// Keeps the whole lines that take no more than `max_bytes` as JSON. Returns whether there were more.
-fn cut(text: &mut String, max_bytes: usize) -> bool {
-    let mut used = 0;
-    let fits = |line: &&str| {
-        used += line.bytes().map(json_length).sum::<usize>();
-        used <= max_bytes
-    };
-    let length = text.split_inclusive('\n').take_while(fits).map(str::len).sum();
-    !text.split_off(length).is_empty()
+pub(super) fn take(room: &mut usize, bytes: usize) -> bool {
+    room.checked_sub(bytes).map(|left| *room = left).is_some()
 }
 
-pub(super) fn json_length(byte: u8) -> usize {
-    match byte {
+pub(super) fn json_length(text: &str) -> usize {
+    let length = |byte| match byte {
         b'"' | b'\\' | b'\n' | b'\t' | b'\r' => 2,
         ..b' ' => 6,
         _ => 1,
-    }
+    };
+    text.bytes().map(length).sum()
 }

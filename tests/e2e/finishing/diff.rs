@@ -106,3 +106,20 @@ fn a_large_diff_is_cut_at_a_line_for_a_preview_and_is_whole_in_a_pipe() {
     );
     assert_eq!(ends, "+the end\ndiff --git a/large b/large\n");
 }
+
+#[test]
+fn a_line_that_does_not_fit_hides_no_later_file_that_does() {
+    let sandbox = with_repository();
+    let pi = pi_in(&sandbox, &sandbox.folder("app"));
+    sandbox.write("home/app/a", format!("first\n{}\nhidden\n", "x".repeat(9000)));
+    sandbox.write("home/app/b", "hidden\n".repeat(2000));
+    sandbox.write("home/app/c", "last\n");
+
+    for colour in [false, true] {
+        let request = json!({"target": pi.id(), "max_bytes": 5000, "colour": colour});
+        let diff = sandbox.connect().call("instances.diff", request);
+        let (before, after) = diff["text"].as_str().unwrap().split_once("\n\\ The diff is cut here").unwrap();
+        assert!(before.contains("first") && after.contains("last") && diff["truncated"] == true, "{diff}");
+        assert!(!diff.to_string().contains("hidden") && !after.contains("b/b"), "{diff}");
+    }
+}
