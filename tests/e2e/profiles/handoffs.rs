@@ -208,3 +208,27 @@ fn half_a_surrogate_pair_in_a_handoff_is_accepted() {
     socket.response(9).unwrap();
     assert_eq!(handoffs(&sandbox)[0]["text"], "a\u{fffd}");
 }
+
+#[test]
+fn only_the_handoffs_that_are_wanted_are_held_in_memory() {
+    let sandbox = with_profile();
+    let stored = std::fs::read_to_string(fixture("v1/profiles/work/handoffs/3f2a9c11.json")).unwrap();
+    let stored = stored.replace("We chose", &"x".repeat(16_000));
+    for number in 1000..2000 {
+        let own = stored.replace("3f2a9c11", &format!("3f2a{number}")).replace("1798218700000", &number.to_string());
+        sandbox.write(sandbox.pictl_home().join(format!("state/profiles/work/handoffs/3f2a{number}.json")), own);
+    }
+    let before = process::peak_memory_kib(sandbox.daemon_pid());
+
+    for (request, wanted) in [
+        (json!({"limit": 1}), "3f2a1999"),
+        (json!({"id": "3f2a1500"}), "3f2a1500"),
+        (json!({"search": "redis", "limit": 1}), "3f2a1999"),
+    ] {
+        let found = sandbox.connect().call("profiles.handoffs", request);
+        assert_eq!((&found[0]["id"], &found[1]), (&json!(wanted), &Value::Null));
+    }
+
+    // Their texts are 16 MB.
+    assert!(process::peak_memory_kib(sandbox.daemon_pid()) - before < 10_000);
+}

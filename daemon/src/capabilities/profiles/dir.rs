@@ -120,8 +120,14 @@ impl ProfileDir {
         Ok(versioned::json_files(&self.folder.join("handoffs"))?)
     }
 
-    /// The `count` that were last written, newest first. If their folder cannot be read, that has the empty key.
-    pub fn handoffs(&self, count: usize) -> Result<Loaded<Handoff>, StoreError> {
+    /// What `keep` takes of the `count` that were last written, newest first. It is also given each one's file name.
+    ///
+    /// If their folder cannot be read, that has the empty key.
+    pub fn handoffs<T>(
+        &self,
+        count: usize,
+        keep: impl Fn(HandoffId, Handoff) -> Option<T>,
+    ) -> Result<Loaded<T>, StoreError> {
         let mut paths = match self.handoff_files() {
             Ok(paths) => paths,
             Err(error) if error.is_shortage() => return Err(error),
@@ -129,7 +135,9 @@ impl ProfileDir {
         };
         let modified = |path: &PathBuf| path.metadata().and_then(|file| file.modified()).ok();
         paths.sort_by_cached_key(|path| Reverse((modified(path), path.clone())));
-        store::load_each(paths.into_iter().take(count), |path| store::load(path, VERSION))
+        store::load_each(paths.into_iter().take(count), |path| {
+            Ok(store::load(path, VERSION)?.and_then(|handoff| keep(store::key_of(path).into(), handoff)))
+        })
     }
 
     /// A handoff as clients see it.

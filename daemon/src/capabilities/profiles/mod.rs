@@ -128,19 +128,22 @@ async fn list_handoffs(
 ) -> Result<Vec<ListedHandoff>, Error> {
     let profiles = read_profiles(store, request.profile.as_deref()).await?;
     let mut all = Vec::new();
-    for (dir, state) in profiles {
-        all.extend(store.handoffs(dir, state).await?);
+    for (profile, (dir, _)) in profiles.iter().enumerate() {
+        let own = store.handoffs(dir.clone(), request.id.clone().unwrap_or_default()).await?;
+        all.extend(own.into_iter().map(|(ended_at, id)| (ended_at, profile, id)));
     }
-    let id_prefix = request.id.unwrap_or_default();
-    all.retain(|listed| agents::is_id_of(&listed.handoff, &id_prefix));
-    all.sort_by_key(|listed| Reverse(listed.handoff.ended_at));
+    all.sort_by_key(|(ended_at, ..)| Reverse(*ended_at));
     let search = read_paths(move |disk| {
         let query = Query::from_request(request.search.as_deref())?;
-        let found = all.iter().cloned().filter_map(|listed| match &query {
-            Some(query) => search_handoff(disk, listed, query),
-            None => Some(listed),
+        let found = all.iter().map(|(_, profile, id)| {
+            let (dir, state) = &profiles[*profile];
+            let listed = dir.readable_handoff(id)?.map(|handoff| dir.listed(handoff, state));
+            Ok(match &query {
+                Some(query) => listed.and_then(|listed| search_handoff(disk, listed, query)),
+                None => listed,
+            })
         });
-        Ok(found.take(request.limit.unwrap_or(usize::MAX)).collect())
+        found.filter_map(Result::transpose).take(request.limit.unwrap_or(usize::MAX)).collect()
     });
     // Only the search is cancelled, because reading a profile may end its windows.
     call.unless_abandoned(search).await

@@ -7,15 +7,15 @@ use std::sync::Arc;
 
 use futures_util::{StreamExt, stream};
 use pictl_protocol::home::Home;
-use pictl_protocol::ids::{InstanceId, Pid};
-use pictl_protocol::methods::profiles::ListedHandoff;
+use pictl_protocol::ids::{HandoffId, InstanceId, Pid};
 use pictl_protocol::problem::{Problem, ProblemKind, Source};
 use pictl_protocol::profile::{MemberProcess, ProfileState};
 use pictl_protocol::rpc::{Error, ErrorKind};
+use pictl_protocol::time::Timestamp;
 use tokio::sync::{Mutex, OwnedMutexGuard};
 use tokio::task::spawn_local;
 
-use super::agents::Tasks;
+use super::agents::{Tasks, is_id_of};
 use super::dir::ProfileDir;
 use super::editor::{Editor, live_process};
 use crate::blocking::blocking;
@@ -142,17 +142,15 @@ impl ProfileStore {
         Ok(all)
     }
 
-    /// All of a profile's handoffs. One that cannot be read is left out, and named among the problems.
-    pub async fn handoffs(&self, dir: ProfileDir, state: ProfileState) -> Result<Vec<ListedHandoff>, StoreError> {
+    /// When each handoff that `id_start` may mean ended, and its id. No text is kept, for there may be thousands.
+    ///
+    /// One that cannot be read is left out, and named among the problems.
+    pub async fn handoffs(&self, dir: ProfileDir, id_start: String) -> Result<Vec<(Timestamp, HandoffId)>, StoreError> {
         let prefix = format!("{HANDOFF_SUBJECT}{}/", dir.name);
-        let read = move || {
-            let loaded = dir.handoffs(usize::MAX)?;
-            let problems = loaded.problems();
-            Ok::<_, StoreError>((loaded.items.into_iter().map(|one| dir.listed(one, &state)).collect(), problems))
-        };
-        let (listed, problems) = blocking(read).await?;
-        self.problems.set_all(&prefix, problems);
-        Ok(listed)
+        let keep = move |id, handoff| is_id_of(&handoff, &id_start).then_some((handoff.ended_at, id));
+        let loaded = blocking(move || dir.handoffs(usize::MAX, keep)).await?;
+        self.problems.set_all(&prefix, loaded.problems());
+        Ok(loaded.items)
     }
 
     async fn lock(&self, dir: &ProfileDir) -> OwnedMutexGuard<Editor> {

@@ -212,7 +212,7 @@ fn later_mail_waits_for_a_handoffs_summary_but_not_for_a_damaged_one() {
 
         let rest = ["[Handoff from background agent intact, unfinished, in /]", "[Message from the user]"];
         assert_eq!(fixture.owners_mail(&owner).await[2..], rest);
-        assert_eq!(fixture.store.handoffs(fixture.dir(), fixture.dir().load().unwrap()).await.unwrap().len(), 1);
+        assert_eq!(fixture.store.handoffs(fixture.dir(), String::new()).await.unwrap().len(), 1);
     });
 }
 

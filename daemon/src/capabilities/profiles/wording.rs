@@ -63,8 +63,8 @@ pub fn latest_handoffs(dir: &ProfileDir) -> Result<String, StoreError> {
         let text = shortened(&on_one_line(&handoff.text), CHARS_IN_PROMPT);
         format!("- {} ({}; task: {task}): {text}", handoff.id, handoff.outcome)
     };
-    let oldest_first = dir.handoffs(HANDOFFS_IN_PROMPT)?.items.into_iter().rev();
-    Ok(oldest_first.map(line).collect::<Vec<_>>().join("\n"))
+    let oldest_first = dir.handoffs(HANDOFFS_IN_PROMPT, |_, handoff| Some(line(handoff)))?.items.into_iter().rev();
+    Ok(oldest_first.collect::<Vec<_>>().join("\n"))
 }
 
 fn handoff_text(dir: &ProfileDir, id: &HandoffId) -> Result<String, StoreError> {
