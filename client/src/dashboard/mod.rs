@@ -114,6 +114,9 @@ fn run_until_exit(model: &mut Model) -> anyhow::Result<Exit> {
         model.live.set_time(Instant::now());
         // A burst is drawn once.
         for item in first.into_iter().chain(messages.try_iter().take(256)) {
+            if matches!(&item, Message::Input(event) if screen.is_outdated(event)) {
+                continue;
+            }
             model.apply(item);
             lend_terminal(model, &mut screen)?;
             if let Some(exit) = model.exit.take() {

@@ -143,6 +143,7 @@ impl Review {
     pub fn take(&mut self, message: Message, screen: &mut Screen) -> anyhow::Result<()> {
         match message {
             Message::Input(_) if self.outcome.is_some() => {}
+            Message::Input(Some(event)) if screen.is_outdated(&event) => {}
             Message::Input(Some(event)) => self.handle(&event, screen),
             Message::Input(None) => self.outcome = Some(Vec::new()),
             Message::Loaded(Err(error)) if !self.has_all_files() => return Err(error),

@@ -51,6 +51,11 @@ impl Screen {
         self.terminal = blank_terminal()?;
         Ok(outcome)
     }
+
+    /// See [`RawMode::is_outdated`].
+    pub fn is_outdated(&self, event: &Event) -> bool {
+        self.raw.is_outdated(event)
+    }
 }
 
 fn blank_terminal() -> io::Result<Terminal<CrosstermBackend<BufWriter<Stdout>>>> {

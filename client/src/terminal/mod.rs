@@ -7,11 +7,13 @@ pub mod line_editing;
 pub mod status_line;
 pub mod users_editor;
 
+use std::cell::Cell;
 use std::io::{self, IsTerminal};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Sender, SyncSender};
 use std::thread;
+use std::time::Duration;
 
 use ratatui::crossterm::cursor::Show;
 use ratatui::crossterm::event::{
@@ -24,6 +26,8 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGURG, SIGWINCH};
 
 /// Tells the thread that reads signals that the terminal is back. A flag could reach it ahead of an earlier Ctrl+C.
 const TERMINAL_IS_BACK: i32 = SIGURG;
+/// Comes after the last event that was read before the terminal was lent. No terminal is asked to send this one.
+const END_OF_EARLIER_EVENTS: Event = Event::FocusGained;
 
 /// The terminal is in raw mode until this is dropped.
 pub struct RawMode {
@@ -31,6 +35,7 @@ pub struct RawMode {
     /// The thread that reads keys sends on such a channel when it has stopped, and waits until that is closed.
     pauses: Sender<SyncSender<()>>,
     is_lent: Arc<AtomicBool>,
+    has_earlier_events: Cell<bool>,
 }
 
 impl RawMode {
@@ -39,7 +44,7 @@ impl RawMode {
         let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, TERMINAL_IS_BACK])?;
         let (on_signal, on_key) = (events.clone(), events.clone());
         let (pauses, wanted_pauses) = mpsc::channel();
-        let raw = Self { full_screen, pauses, is_lent: Arc::default() };
+        let raw = Self { full_screen, pauses, is_lent: Arc::default(), has_earlier_events: Cell::default() };
         let is_lent = raw.is_lent.clone();
         let is_ours = move |signal: &i32| match *signal {
             TERMINAL_IS_BACK => {
@@ -64,7 +69,12 @@ impl RawMode {
                 if on_key.send(Some(event).into()).is_err() {
                     return;
                 }
-                wanted_pauses.try_iter().for_each(|pause| while pause.send(()).is_ok() {});
+                for pause in wanted_pauses.try_iter() {
+                    // One read may have brought more events than the one that was sent.
+                    while event::poll(Duration::ZERO).unwrap_or(false) && event::read().is_ok() {}
+                    while pause.send(()).is_ok() {}
+                    let _ = on_key.send(Some(END_OF_EARLIER_EVENTS).into());
+                }
             }
             let _ = on_key.send(None.into());
         });
@@ -78,12 +88,18 @@ impl RawMode {
         if self.pauses.send(pause).is_ok() && signal_hook::low_level::raise(SIGWINCH).is_ok() {
             let _ = paused.recv();
         }
+        self.has_earlier_events.set(true);
         self.is_lent.store(true, Ordering::Relaxed);
         leave(self.full_screen);
         let outcome = borrower();
         take(self.full_screen)?;
         signal_hook::low_level::raise(TERMINAL_IS_BACK)?;
         Ok(outcome)
+    }
+
+    /// Whether to drop `event`. A key that was read just before the terminal was lent was meant for the borrower.
+    pub fn is_outdated(&self, event: &Event) -> bool {
+        self.has_earlier_events.replace(self.has_earlier_events.get() && *event != END_OF_EARLIER_EVENTS)
     }
 }
 

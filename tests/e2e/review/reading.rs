@@ -109,3 +109,20 @@ fn odd_files_show_truly_and_none_reaches_the_terminal_or_an_editors_options() {
     await_cursor(&pane, "second");
     leave(&pane);
 }
+
+#[test]
+fn keys_that_come_as_it_opens_do_not_go_to_the_dashboard_afterwards() {
+    let shop = Shop::new();
+    shop.start("fix", &edit(2, "two"));
+    let pane = shop.tmux().window("desk");
+    pane.run("pictl");
+    pane.wait_screen("I did fix.");
+
+    pane.type_text("\x04%%%");
+    pane.wait_screen("1 file · +1 -1");
+    pane.press(&["q"]);
+    pane.wait_frame(&["Live"], &["1 file · +1 -1"]);
+    pane.type_text("zeppelin");
+
+    assert!(!pane.wait_screen("zeppelin").contains("%zeppelin"));
+}

@@ -86,6 +86,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
                 if is_about_dialogs { fetch_question(&row.id, &mut screen) } else { Ok(()) }
             }
             Input::Line(text) => send_line(&row.id, text, &mut screen),
+            Input::Key(event) if raw.as_ref().is_some_and(|raw| raw.is_outdated(&event)) => Ok(()),
             Input::Key(Event::Key(key)) if control(&key) == Some('c') => break,
             Input::Key(Event::Key(key)) if control(&key) == Some('d') && screen.editor_in_use().is_empty() => break,
             Input::Key(Event::Resize(..)) => Ok(()),
