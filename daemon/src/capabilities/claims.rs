@@ -142,7 +142,7 @@ impl LockedClaims<'_> {
 /// The answer to a request for a session that `holder` has.
 pub fn held_error(holder: Holder) -> Error {
     let verb = if holder.opening { "is opening" } else { "has" };
-    let error = Error::new(ErrorKind::Busy, format!("another Pi (pid {}) {verb} that session", holder.pid));
+    let error = Error::new(ErrorKind::Busy, format!("another agent (pid {}) {verb} that session", holder.pid));
     error.with_details(ErrorDetails { holder: Some(holder), ..ErrorDetails::default() })
 }
 
