@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::output::{self, say};
 
-/// Check the agents, tmux, git and pictl, and name the fix for each fault
+/// Check agents, tmux, git and pictl, and name each fault's fix
 #[derive(clap::Args)]
 pub struct Args {
     /// Print the findings as a JSON array of {check, level, message, fix}
