@@ -1,4 +1,4 @@
-# Builds everything for a release, and puts it in a draft. docs/releasing.md has the steps around it.
+# Builds everything for a release, and puts it in a draft. CONTRIBUTING.md has the steps around it.
 name: Release
 
 on:
