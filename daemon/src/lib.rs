@@ -139,7 +139,9 @@ async fn run(home: Home, lock: &HomeLock, serving: &Serving) -> anyhow::Result<(
                 live_list.apply_registry_changes(watcher.rewatch_if_needed());
                 problems.set("watch", watcher.problem());
                 tick.as_mut().reset(live_list.check_heartbeats());
-                pictl_os::memory::give_back();
+                if router.has_answered.take() {
+                    pictl_os::memory::give_back();
+                }
             }
             _ = terminate.recv() => break,
             _ = interrupt.recv() => break,

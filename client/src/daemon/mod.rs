@@ -98,7 +98,7 @@ impl Daemon {
         let options = ConnectOptions::new().name(socket.as_path().to_fs_name::<GenericFilePath>()?);
         match options.wait_mode(ConnectWaitMode::Timeout(MAX_SILENCE)).connect_sync_as::<Stream>() {
             Ok(stream) => {
-                let stream = BufReader::with_capacity(16 * 1024, TimedStream::new(stream.inner().try_clone()?));
+                let stream = BufReader::with_capacity(64 * 1024, TimedStream::new(stream.inner().try_clone()?));
                 Ok(Some(Self {
                     home: home.clone(),
                     stream,

@@ -1,7 +1,6 @@
 //! Listing, counting and following the live agents.
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -22,7 +21,7 @@ use tokio_util::sync::CancellationToken;
 use super::recounts::Recounts;
 use super::restore::Restorer;
 use crate::live_list::{LiveList, MAX_POLL_AGE, Subscription, TextMatch};
-use crate::server::{Call, Connection, Router};
+use crate::server::{Call, Connection, OnlyKeys, Router};
 use crate::services::Services;
 
 const SUBSCRIPTIONS: &str = "subscriptions";
@@ -148,7 +147,7 @@ async fn subscribe(
     let subscriber = Subscriber {
         instances: instances.clone(),
         rows: live_list.subscribe(move |row| scope.covers(row)),
-        keys,
+        keys: keys.map(|keys| [vec!["id".into()], keys].concat()),
         problems_version: Cell::new(instances.services.problems.version()),
         unsubscribed,
     };
@@ -238,13 +237,8 @@ impl Subscriber {
     }
 
     fn as_json(&self, rows: &[Arc<Instance>]) -> Vec<Rc<RawValue>> {
-        let whole = self.instances.services.live_list.as_json(rows);
-        let Some(keys) = &self.keys else { return whole };
-        let with_only_keys = |row: &Rc<RawValue>| {
-            let mut values: BTreeMap<&str, &RawValue> = serde_json::from_str(row.get()).expect("a row is an object");
-            values.retain(|&key, _| key == "id" || keys.iter().any(|wanted| wanted == key));
-            to_raw_value(&values).expect("its values are JSON already").into()
-        };
-        whole.iter().map(with_only_keys).collect()
+        let Some(keys) = &self.keys else { return self.instances.services.live_list.as_json(rows) };
+        let encode = |row| to_raw_value(&OnlyKeys { inner: row, keys }).expect("a row is a struct").into();
+        rows.iter().map(encode).collect()
     }
 }

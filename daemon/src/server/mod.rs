@@ -2,6 +2,7 @@
 
 mod connection;
 mod listener;
+mod only_keys;
 mod other_daemon;
 mod params;
 mod router;
@@ -13,6 +14,7 @@ use std::time::Duration;
 pub use connection::Connection;
 use futures_util::{FutureExt, StreamExt};
 pub use listener::Listener;
+pub use only_keys::OnlyKeys;
 pub use other_daemon::follow_daemon;
 use pictl_os::socket;
 use pictl_protocol::json::replace_lone_surrogates;
@@ -29,6 +31,8 @@ use tokio_util::codec::{FramedRead, LinesCodec, LinesCodecError};
 
 /// A connection is not read while this many of its requests are unanswered.
 const MAX_IN_FLIGHT: usize = 256;
+/// A report then takes one read.
+const USUAL_LINE_BYTES: usize = 2048;
 
 /// Serves one client, unless it is another user.
 pub fn serve(stream: UnixStream, router: &Rc<Router>) {
@@ -43,7 +47,8 @@ pub fn serve(stream: UnixStream, router: &Rc<Router>) {
 
 async fn serve_connection(reader: OwnedReadHalf, connection: Rc<Connection>, router: Rc<Router>) {
     let in_flight = Arc::new(Semaphore::new(MAX_IN_FLIGHT));
-    let mut lines = FramedRead::with_capacity(reader, LinesCodec::new_with_max_length(MAX_LINE_BYTES), 512);
+    let mut lines =
+        FramedRead::with_capacity(reader, LinesCodec::new_with_max_length(MAX_LINE_BYTES), USUAL_LINE_BYTES);
     let unreadable = loop {
         let Some(permit) = next_permit(&in_flight, lines.get_ref(), &connection).await else { break None };
         match lines.next().await {

@@ -24,6 +24,8 @@ type Handler = Box<dyn Fn(Call, &str) -> Task>;
 #[derive(Default)]
 pub struct Router {
     handlers: HashMap<&'static str, Handler>,
+    /// Set with each answer that has been sent.
+    pub has_answered: Cell<bool>,
 }
 
 /// One request, as its handler sees it.
@@ -86,6 +88,7 @@ impl Call {
                     Err(error) => Some(rpc::failure(&id, &error)),
                 };
                 self.connection.send_latest(line).await;
+                self.router.has_answered.set(true);
             }
             Asker::Handler(asker) => drop(asker.send(outcome.map(|result| json!(result)))),
             Asker::Nobody => {}
