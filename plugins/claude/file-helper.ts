@@ -9,26 +9,25 @@ import { outsideError } from "../runtime/errors.ts";
 import type { Channel } from "../runtime/host.ts";
 
 /** A line of the child's. */
-type Said = { changed: string } | { touched: boolean };
+type Said = { changed: string } | { not_touched: string };
 
 export class FileHelper {
   readonly #open: () => Promise<Channel>;
   readonly #watchers = new Map<string, () => void>();
-  /** What waits for each touch, in the order asked. */
-  readonly #touches: ((isDone: boolean) => void)[] = [];
+  #hasTouchFailed = false;
   #child?: Promise<Channel>;
 
   constructor(open: () => Promise<Channel>) {
     this.#open = open;
   }
 
+  /** An answer would be one more call, so only a failure is told, and it makes the next touch fail. */
   async touch(path: string, time: Date): Promise<void> {
-    const child = await this.#started();
-    const isDone = await new Promise<boolean>((resolve) => {
-      this.#touches.push(resolve);
-      tell(child, { touch: { path, time: time.getTime() } });
-    });
-    if (!isDone) throw outsideError("not_touched", `cannot set the time of ${path}`);
+    if (this.#hasTouchFailed) {
+      this.#hasTouchFailed = false;
+      throw outsideError("not_touched", `cannot set the time of ${path}`);
+    }
+    tell(await this.#started(), { touch: { path, time: time.getTime() } });
   }
 
   watch(path: string, onChange: () => void): () => void {
@@ -38,13 +37,13 @@ export class FileHelper {
     return () => this.#watchers.delete(path);
   }
 
-  /** A child that has ended is replaced at the next heartbeat. */
+  /** A child that has ended is replaced with a later heartbeat. */
   #started(): Promise<Channel> {
     if (this.#child) return this.#child;
     this.#child = this.#open();
     const ended = () => {
       this.#child = undefined;
-      for (const resolve of this.#touches.splice(0)) resolve(false);
+      this.#hasTouchFailed = true;
     };
     inBackground("file helper", this.#child.then((child) => this.#listen(child)).finally(ended));
     return this.#child;
@@ -56,7 +55,7 @@ export class FileHelper {
     return child.read((text) => {
       for (const said of lines.push(text).map((line) => JSON.parse(line) as Said)) {
         if ("changed" in said) this.#watchers.get(said.changed)?.();
-        else this.#touches.shift()?.(said.touched);
+        else this.#hasTouchFailed = true;
       }
     });
   }

@@ -12,7 +12,7 @@ import { readStatusFile, statusFilePath, type StatusFile } from "./status-file.t
 /** Events that belong together come far closer than this, even on a loaded machine. */
 const QUIET_AFTER_MS = 5000;
 /** Claude Code writes its status file a moment after each event. */
-const STATUS_FILE_DELAY_MS = 1000;
+const STATUS_FILE_DELAY_MS = 500;
 /** In some views, a mod is never told which permission is drawn. */
 const DRAWN_WITHIN_MS = 2000;
 

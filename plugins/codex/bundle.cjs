@@ -6417,8 +6417,9 @@ function controlsOf(server, threads, terminal) {
 // plugins/codex/server.ts
 var ID_PREFIX = "pictl-";
 var REQUEST_TIMEOUT_MS = 3e4;
-var QUIET_MS = 5e3;
-var HUNG_AFTER_MS = 8e3;
+var QUIET_MS = 7e3;
+var LEAST_TO_ANSWER_MS = 4e3;
+var HUNG_AFTER_MS = 14e3;
 var Server = class {
   #clock;
   #send;
@@ -6476,7 +6477,8 @@ var Server = class {
       this.#askedAt = now;
       this.request("thread/loaded/list", { limit: 1 }).catch(() => void 0);
     }
-    const isHung = now - (this.#askedAt ?? now) > HUNG_AFTER_MS;
+    const isLate = now - (this.#askedAt ?? now) > LEAST_TO_ANSWER_MS;
+    const isHung = isLate && now - this.#heardAt > HUNG_AFTER_MS;
     return isHung ? "its server has stopped responding" : void 0;
   }
 };
@@ -7102,6 +7104,7 @@ async function draftInPane() {
 
 // plugins/codex/shared/speak.ts
 var import_promises2 = require("node:fs/promises");
+var import_promises3 = require("node:timers/promises");
 
 // plugins/codex/shared/connection.ts
 var import_promises = require("node:fs/promises");
@@ -7456,7 +7459,7 @@ var Conversations = class {
         if (message.params) this.#threads.get(notice.params.threadId)?.conversation.hear(notice);
     }
   }
-  /** Call every second or so, for what has no event. */
+  /** Call at least every few seconds, for what has no event. */
   check() {
     this.#screens.forgetEnded(isAlive);
     for (const conversation of this.#withUnsent.values()) this.#endUnlessUnsent(conversation);
@@ -7578,18 +7581,28 @@ function isAlive(pid) {
 
 // plugins/codex/shared/speak.ts
 var CHECK_INTERVAL_MS = 1e3;
+var IDLE_CHECK_INTERVAL_MS = 5e3;
+var IDLE_AFTER_MS2 = 1e4;
 async function speak(socket, marker) {
   const readMarker = () => nodeHost.read(marker).catch(() => void 0);
-  const pause = () => sleep(nodeHost, CHECK_INTERVAL_MS, { keepsAlive: true });
   const installed = await readMarker();
   const { home, record, reach } = await identify(nodeHost, "codex");
   const identity = { home, record: { ...record, tmux: null, launch: null }, handover: null, reach };
   await removeLeftovers(`${home}/live`);
   let conversations = void 0;
-  const connection = await connect2(socket, (message) => conversations?.hear(message));
+  let heardAt = nodeHost.now();
+  const connection = await connect2(socket, (message) => {
+    heardAt = nodeHost.now();
+    conversations?.hear(message);
+  });
   conversations = new Conversations(connection.server, identity);
   const signalled = new AbortController();
   for (const signal of EXIT_SIGNALS) process.on(signal, () => signalled.abort());
+  async function pause() {
+    const isIdle = connection.isOpen() && nodeHost.now() - heardAt > IDLE_AFTER_MS2;
+    const ms = isIdle ? IDLE_CHECK_INTERVAL_MS : CHECK_INTERVAL_MS;
+    await (0, import_promises3.setTimeout)(ms, void 0, { signal: signalled.signal }).catch(() => void 0);
+  }
   async function isWanted(all) {
     const now = await readMarker();
     if (signalled.signal.aborted || now === void 0) return false;

@@ -8,8 +8,10 @@ import type { Message, RequestId } from "./api.d.ts";
 const ID_PREFIX = "pictl-";
 const REQUEST_TIMEOUT_MS = 30_000;
 /** A server that has said nothing for this long is asked something, to see that it still answers. */
-const QUIET_MS = 5000;
-const HUNG_AFTER_MS = 8000;
+const QUIET_MS = 7000;
+/** It has hung if it has had this long to answer, and has been silent for about as long as a record stays fresh. */
+const LEAST_TO_ANSWER_MS = 4000;
+const HUNG_AFTER_MS = 14_000;
 
 export class Server {
   readonly #clock: Clock;
@@ -75,7 +77,8 @@ export class Server {
       // Any answer will do.
       this.request("thread/loaded/list", { limit: 1 }).catch(() => undefined);
     }
-    const isHung = now - (this.#askedAt ?? now) > HUNG_AFTER_MS;
+    const isLate = now - (this.#askedAt ?? now) > LEAST_TO_ANSWER_MS;
+    const isHung = isLate && now - this.#heardAt > HUNG_AFTER_MS;
     return isHung ? "its server has stopped responding" : undefined;
   }
 }

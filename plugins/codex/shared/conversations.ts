@@ -85,7 +85,7 @@ export class Conversations {
     }
   }
 
-  /** Call every second or so, for what has no event. */
+  /** Call at least every few seconds, for what has no event. */
   check(): void {
     this.#screens.forgetEnded(isAlive);
     for (const conversation of this.#withUnsent.values()) this.#endUnlessUnsent(conversation);

@@ -5656,6 +5656,91 @@ var init_drawing = __esm({
   }
 });
 
+// plugins/pi/background-agents/ids.ts
+function newWindowId() {
+  return crypto.randomUUID().slice(0, WINDOW_ID_LENGTH);
+}
+function environmentFor({ id, parent, work }) {
+  return {
+    [AGENT_VARIABLE]: id,
+    [PARENT_VARIABLE]: parent,
+    [WORK_VARIABLE]: work && JSON.stringify(work),
+    [ID_VARIABLE]: id + crypto.randomUUID().slice(WINDOW_ID_LENGTH)
+  };
+}
+function takeAgentIds() {
+  const [id, parent, work = ""] = [AGENT_VARIABLE, PARENT_VARIABLE, WORK_VARIABLE].map((name) => {
+    const value = process.env[name];
+    Reflect.deleteProperty(process.env, name);
+    return value;
+  });
+  return id === void 0 ? void 0 : { id, parent, work: parseJson(work) };
+}
+function findAgent(agents, given) {
+  const start = given.slice(0, WINDOW_ID_LENGTH);
+  const isMeant = ({ id }) => id === given || start.length >= MIN_ID_PREFIX && id.startsWith(start);
+  const [found, another] = [...agents].filter(isMeant);
+  if (another) throw new Error(`${given} is the start of several ids; give more of it`);
+  return found;
+}
+var AGENT_VARIABLE, PARENT_VARIABLE, WORK_VARIABLE, WINDOW_ID_LENGTH, MIN_ID_PREFIX;
+var init_ids = __esm({
+  "plugins/pi/background-agents/ids.ts"() {
+    "use strict";
+    init_json();
+    init_identity();
+    AGENT_VARIABLE = "PICTL_AGENT";
+    PARENT_VARIABLE = "PICTL_AGENT_OF";
+    WORK_VARIABLE = "PICTL_AGENT_WORK";
+    WINDOW_ID_LENGTH = 8;
+    MIN_ID_PREFIX = 4;
+  }
+});
+
+// plugins/pi/profiles/role.ts
+function isWindow(role) {
+  return role?.kind === "window" || role?.kind === "agent";
+}
+function isMember(role) {
+  return role?.kind === "owner" || isWindow(role);
+}
+function storedRoleIn(ctx) {
+  return storedUnder(PROFILE_ENTRY, ctx.sessionManager.getEntries()).at(-1);
+}
+function ownProfileOf(ctx) {
+  const { profile, session } = storedRoleIn(ctx) ?? {};
+  const isInherited = session !== void 0 && session !== ctx.sessionManager.getSessionId();
+  return isInherited ? void 0 : profile ?? void 0;
+}
+async function newWindow(ctx, agent) {
+  const file = sessionFileOf(ctx);
+  const from = file && await sizeOf(file).catch(swallow("window")) || 0;
+  if (agent) return { ...agent, agent: true, awaited: true, from };
+  return { id: newWindowId(), agent: false, from };
+}
+async function startNextWindow(role, ctx) {
+  const after = storedRoleIn(ctx)?.after;
+  role.window = await newWindow(ctx);
+  role.kind = "window";
+  role.isCompleted = false;
+  role.after = after;
+}
+function conversationOf(ctx) {
+  return { session_file: sessionFileOf(ctx), cwd: ctx.cwd };
+}
+var PROFILE_ENTRY;
+var init_role = __esm({
+  "plugins/pi/profiles/role.ts"() {
+    "use strict";
+    init_error_log();
+    init_messages();
+    init_ids();
+    init_paths();
+    init_user_files();
+    PROFILE_ENTRY = "pictl.profile";
+  }
+});
+
 // view/in-pi.ts
 function backgroundCounts(working, blocked) {
   const counts = [working > 0 && `${working} working`, blocked > 0 && `${blocked} blocked`];
@@ -5847,91 +5932,6 @@ var init_result = __esm({
     init_shorten();
     init_messages();
     init_quirks();
-  }
-});
-
-// plugins/pi/background-agents/ids.ts
-function newWindowId() {
-  return crypto.randomUUID().slice(0, WINDOW_ID_LENGTH);
-}
-function environmentFor({ id, parent, work }) {
-  return {
-    [AGENT_VARIABLE]: id,
-    [PARENT_VARIABLE]: parent,
-    [WORK_VARIABLE]: work && JSON.stringify(work),
-    [ID_VARIABLE]: id + crypto.randomUUID().slice(WINDOW_ID_LENGTH)
-  };
-}
-function takeAgentIds() {
-  const [id, parent, work = ""] = [AGENT_VARIABLE, PARENT_VARIABLE, WORK_VARIABLE].map((name) => {
-    const value = process.env[name];
-    Reflect.deleteProperty(process.env, name);
-    return value;
-  });
-  return id === void 0 ? void 0 : { id, parent, work: parseJson(work) };
-}
-function findAgent(agents, given) {
-  const start = given.slice(0, WINDOW_ID_LENGTH);
-  const isMeant = ({ id }) => id === given || start.length >= MIN_ID_PREFIX && id.startsWith(start);
-  const [found, another] = [...agents].filter(isMeant);
-  if (another) throw new Error(`${given} is the start of several ids; give more of it`);
-  return found;
-}
-var AGENT_VARIABLE, PARENT_VARIABLE, WORK_VARIABLE, WINDOW_ID_LENGTH, MIN_ID_PREFIX;
-var init_ids = __esm({
-  "plugins/pi/background-agents/ids.ts"() {
-    "use strict";
-    init_json();
-    init_identity();
-    AGENT_VARIABLE = "PICTL_AGENT";
-    PARENT_VARIABLE = "PICTL_AGENT_OF";
-    WORK_VARIABLE = "PICTL_AGENT_WORK";
-    WINDOW_ID_LENGTH = 8;
-    MIN_ID_PREFIX = 4;
-  }
-});
-
-// plugins/pi/profiles/role.ts
-function isWindow(role) {
-  return role?.kind === "window" || role?.kind === "agent";
-}
-function isMember(role) {
-  return role?.kind === "owner" || isWindow(role);
-}
-function storedRoleIn(ctx) {
-  return storedUnder(PROFILE_ENTRY, ctx.sessionManager.getEntries()).at(-1);
-}
-function ownProfileOf(ctx) {
-  const { profile, session } = storedRoleIn(ctx) ?? {};
-  const isInherited = session !== void 0 && session !== ctx.sessionManager.getSessionId();
-  return isInherited ? void 0 : profile ?? void 0;
-}
-async function newWindow(ctx, agent) {
-  const file = sessionFileOf(ctx);
-  const from = file && await sizeOf(file).catch(swallow("window")) || 0;
-  if (agent) return { ...agent, agent: true, awaited: true, from };
-  return { id: newWindowId(), agent: false, from };
-}
-async function startNextWindow(role, ctx) {
-  const after = storedRoleIn(ctx)?.after;
-  role.window = await newWindow(ctx);
-  role.kind = "window";
-  role.isCompleted = false;
-  role.after = after;
-}
-function conversationOf(ctx) {
-  return { session_file: sessionFileOf(ctx), cwd: ctx.cwd };
-}
-var PROFILE_ENTRY;
-var init_role = __esm({
-  "plugins/pi/profiles/role.ts"() {
-    "use strict";
-    init_error_log();
-    init_messages();
-    init_ids();
-    init_paths();
-    init_user_files();
-    PROFILE_ENTRY = "pictl.profile";
   }
 });
 
@@ -11336,7 +11336,6 @@ init_misfits();
 
 // plugins/pi/profiles/register.ts
 init_drawing();
-init_profiles();
 init_role();
 var FLAGS = {
   "pictl-profile": "Open this pictl profile: as its owner if it is free, else as a window",
@@ -11353,7 +11352,7 @@ function registerProfiles(pi, core, names) {
   const state = core.keep("profiles", () => ({}));
   let loaded;
   const profiles = () => {
-    loaded ??= Promise.resolve().then(() => (init_profiles(), profiles_exports)).then(({ Profiles: Profiles3 }) => new Profiles3(pi, core, names, state));
+    loaded ??= Promise.resolve().then(() => (init_profiles(), profiles_exports)).then(({ Profiles: Profiles2 }) => new Profiles2(pi, core, names, state));
     return loaded;
   };
   registerDrawing(pi);

@@ -2,7 +2,7 @@ import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Core } from "../core.ts";
 import type { Names } from "../load/names.ts";
 import { registerDrawing } from "./drawing.ts";
-import { Profiles } from "./profiles.ts";
+import type { Profiles } from "./profiles.ts";
 import { storedRoleIn, type ProfileState } from "./role.ts";
 
 const FLAGS = {

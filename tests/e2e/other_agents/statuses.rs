@@ -51,6 +51,7 @@ fn every_scenario(kind: Kind) {
     if kind != Kind::Claude {
         a_users_command(&sandbox, &agent);
     }
+    a_branch_switched_elsewhere(&sandbox, &agent);
     a_menu(&agent);
     a_suspension(&agent);
     let session = a_new_session(&sandbox, &agent);
@@ -96,6 +97,14 @@ fn assert_beats_with_no_text(sandbox: &Sandbox, row: &Value, text: &str) {
     let heartbeat = || fs::metadata(sandbox.record_path(&record)).unwrap().modified().unwrap();
     let first = heartbeat();
     wait_until("a heartbeat", heartbeat, |later| *later > first);
+}
+
+/// A list would have it count again, so only its record is looked at.
+fn a_branch_switched_elsewhere(sandbox: &Sandbox, agent: &Agent) {
+    for (script, branch) in [("git switch -qc spike", "spike"), ("git switch -q main", "main")] {
+        sandbox.run(sandbox.command("sh").args(["-ec", script])).success();
+        sandbox.wait_record("the branch", |record| record["pid"] == agent.pid && record["branch"] == branch);
+    }
 }
 
 fn a_permission_denied(sandbox: &Sandbox, agent: &Agent) {

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::output;
 
-const LOOK_INTERVAL: Duration = Duration::from_secs(1);
+const LOOK_INTERVAL: Duration = Duration::from_secs(2);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -27,7 +27,7 @@ enum Request {
 #[derive(Serialize)]
 #[serde(rename_all = "snake_case")]
 enum Said<'a> {
-    Touched(bool),
+    NotTouched(&'a Path),
     Changed(&'a Path),
 }
 
@@ -36,7 +36,9 @@ pub fn serve() -> anyhow::Result<()> {
     let mut watched = HashSet::new();
     for line in io::stdin().lines() {
         match serde_json::from_str(&line?)? {
-            Request::Touch { path, time } => output::print_json(&Said::Touched(touch(&path, time).is_ok()))?,
+            Request::Touch { path, time } => {
+                touch(&path, time).or_else(|_| output::print_json(&Said::NotTouched(&path)))?
+            }
             // Each has a thread, since any may be on a mount that hangs.
             Request::Watch(path) if watched.insert(path.clone()) => {
                 std::thread::Builder::new().spawn(move || watch(&path))?;
