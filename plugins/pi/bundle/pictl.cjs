@@ -11848,7 +11848,7 @@ function followCheckout(pi, reporter, describe = describeCheckout) {
     cancelLook?.();
     cancelLook = nodeHost.after(SETTLING_MS, () => inBackground("branch", look()));
   }
-  reporter.onHeartbeat(() => misses > 0 && look());
+  reporter.onHeartbeat(() => (misses > 0 || reporter.record.folder_hangs) && look());
   pi.on("agent_start", () => inBackground("branch", look()));
   pi.on("tool_execution_end", () => inBackground("branch", look()));
   pi.on("session_shutdown", () => {

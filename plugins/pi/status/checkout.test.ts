@@ -40,3 +40,21 @@ test("a folder is said to hang from its second missed answer until its next answ
   ]);
   assert.equal(looks, 3, "a heartbeat looks only at a folder that has not answered");
 });
+
+test("a folder that hung before a reload or in another session is looked at again", async () => {
+  const record: Details = { cwd: "/mnt/app", folder_hangs: true };
+  const heartbeats: (() => Promise<void>)[] = [];
+  const reporter = {
+    record,
+    update: (details: Details) => Object.assign(record, details),
+    onHeartbeat: (listener: () => Promise<void>) => heartbeats.push(listener),
+  };
+  const pi = { on: () => undefined } as unknown as ExtensionAPI;
+  const checkout = followCheckout(pi, reporter as unknown as PiReporter, (cwd) =>
+    Promise.resolve({ ...plainFolder(cwd), head: `${cwd}/.git` }),
+  );
+
+  await checkout.read({ cwd: "/mnt/app", mode: "tui" });
+  await heartbeats[0]?.();
+  assert.equal(record.folder_hangs, undefined);
+});

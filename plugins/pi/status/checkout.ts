@@ -62,7 +62,8 @@ export function followCheckout(
     cancelLook = nodeHost.after(SETTLING_MS, () => inBackground("branch", look()));
   }
 
-  reporter.onHeartbeat(() => misses > 0 && look());
+  // The record outlives a load, so an earlier one may have found the hang.
+  reporter.onHeartbeat(() => (misses > 0 || reporter.record.folder_hangs) && look());
   // The system may have had no watch to spare, and tells of no change that another machine makes.
   pi.on("agent_start", () => inBackground("branch", look()));
   pi.on("tool_execution_end", () => inBackground("branch", look()));
