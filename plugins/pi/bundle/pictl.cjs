@@ -10092,13 +10092,13 @@ var RecordFile = class {
   /** Gives whether the file now has the text. Of several writes that wait, only the latest reaches the disk. */
   async write(text2) {
     this.#text = text2;
-    await this.#inTurn(() => this.#isSaved ? void 0 : this.#save());
+    await this.#inTurn(() => this.#savedText === this.#text ? void 0 : this.#save());
     return this.#savedText !== void 0;
   }
   /** The heartbeat. It also repairs a failed write or a deleted file, and then gives true. */
   async touch() {
     const touchOrSave = async () => {
-      if (this.#isSaved && await this.#setTime(/* @__PURE__ */ new Date())) return false;
+      if (this.#savedText !== void 0 && await this.#setTime(/* @__PURE__ */ new Date())) return false;
       await this.#save();
       return true;
     };
@@ -10108,9 +10108,6 @@ var RecordFile = class {
     const { live, ended } = this.#paths;
     const remove = () => this.#files.remove(live);
     await this.#inTurn(hasEnded ? () => this.#files.rename(live, ended).catch(remove) : remove);
-  }
-  get #isSaved() {
-    return this.#savedText === this.#text;
   }
   async #save() {
     const { live, temporary } = this.#paths;

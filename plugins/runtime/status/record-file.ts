@@ -29,14 +29,15 @@ export class RecordFile {
   /** Gives whether the file now has the text. Of several writes that wait, only the latest reaches the disk. */
   async write(text: string): Promise<boolean> {
     this.#text = text;
-    await this.#inTurn(() => (this.#isSaved ? undefined : this.#save()));
+    await this.#inTurn(() => (this.#savedText === this.#text ? undefined : this.#save()));
     return this.#savedText !== undefined;
   }
 
   /** The heartbeat. It also repairs a failed write or a deleted file, and then gives true. */
   async touch(): Promise<boolean> {
     const touchOrSave = async () => {
-      if (this.#isSaved && (await this.#setTime(new Date()))) return false;
+      // A newer text needs no repair, since its own write is waiting.
+      if (this.#savedText !== undefined && (await this.#setTime(new Date()))) return false;
       await this.#save();
       return true;
     };
@@ -47,10 +48,6 @@ export class RecordFile {
     const { live, ended } = this.#paths;
     const remove = () => this.#files.remove(live);
     await this.#inTurn(hasEnded ? () => this.#files.rename(live, ended).catch(remove) : remove);
-  }
-
-  get #isSaved(): boolean {
-    return this.#savedText === this.#text;
   }
 
   async #save(): Promise<void> {
