@@ -19,7 +19,7 @@ import { findHome, type Home } from "./storage/paths.ts";
 const RELOAD_TIMEOUT_MS = 5000;
 
 /** Raise this number when the core's classes change, so that no load takes over a core that lacks what it calls. */
-const CORE_SHAPE = 4;
+const CORE_SHAPE = 5;
 
 /** The keys of all that is kept. New code finds the values that old code left, so their shapes may only grow. */
 type KeptKey =

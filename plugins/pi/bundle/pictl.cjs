@@ -10316,12 +10316,14 @@ var HomeGuard = class {
   /** A call has missed its deadline, and has still not returned. */
   hangs = false;
   #touchRecord;
+  /** It outlives each load, as work that was given up on does. */
+  #inTurn = takingTurns("home");
   constructor(touchRecord) {
     this.#touchRecord = touchRecord;
   }
   /**
-   * Resolves once the home has answered, and `work` has then been done. If that takes too long, or the
-   * home is known to hang, it rejects, and the work is still done when the home answers.
+   * Resolves once the home has answered, and `work` has then been done, after all earlier work. If that
+   * takes too long, or the home is known to hang, it rejects, and the work is still done later.
    */
   whenItAnswers(work) {
     const { promise, resolve: resolve7, reject } = Promise.withResolvers();
@@ -10335,7 +10337,7 @@ var HomeGuard = class {
     const working = this.#touchRecord().then(() => {
       hasAnswered = true;
       this.hangs = false;
-      return work?.();
+      return work && this.#inTurn(work);
     });
     working.then(resolve7, reject);
     return promise.finally(() => clearTimeout(deadline));
@@ -10507,7 +10509,7 @@ function appendError(folder, { place, kind, frames }) {
 // plugins/pi/core.ts
 init_paths();
 var RELOAD_TIMEOUT_MS = 5e3;
-var CORE_SHAPE = 4;
+var CORE_SHAPE = 5;
 var INSTALL = readInstall();
 var PROCESS_STATE = /* @__PURE__ */ Symbol.for("pictl.process");
 function claimCore(pi) {
@@ -11584,8 +11586,7 @@ function registerRestore(pi, core) {
   const { handover } = hold;
   const multiplexer = multiplexerOf(core);
   const wasInterrupted = watchExitSignals(core);
-  const takeTurn = takingTurns("restore entry");
-  const inTurn = (work) => reporter.homeGuard.whenItAnswers(() => takeTurn(work));
+  const inTurn = (work) => reporter.homeGuard.whenItAnswers(work);
   const kept = core.keep(
     "restore",
     () => ({

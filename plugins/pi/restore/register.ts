@@ -3,7 +3,6 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { watchExitSignals } from "../../node/exit-signals.ts";
 import { inBackground, swallow } from "../../runtime/error-log.ts";
-import { takingTurns } from "../../runtime/events/turns.ts";
 import type { Reach } from "../../runtime/protocol.d.ts";
 import { unfinishedWork } from "../../runtime/restore/hold.ts";
 import type { LiveRecord } from "../../runtime/status/record.ts";
@@ -21,9 +20,8 @@ export function registerRestore(pi: ExtensionAPI, core: Core): void {
   const { handover } = hold;
   const multiplexer = multiplexerOf(core);
   const wasInterrupted = watchExitSignals(core);
-  const takeTurn = takingTurns("restore entry");
   /** The last write decides what is on disk. */
-  const inTurn = (work: () => unknown) => reporter.homeGuard.whenItAnswers(() => takeTurn(work));
+  const inTurn = (work: () => unknown) => reporter.homeGuard.whenItAnswers(work);
   /** `place` is where the pane was last found. */
   const kept = core.keep<LastWrite & { place?: Position; hasResumeRecord?: boolean }>(
     "restore",

@@ -4,6 +4,7 @@
 // threads. Everything else that Pi does in the home comes only just after such a call has returned.
 
 import { outsideError } from "../../runtime/errors.ts";
+import { takingTurns } from "../../runtime/events/turns.ts";
 
 const DEADLINE_MS = 3000;
 const EXIT_POLL_MS = 100;
@@ -12,14 +13,16 @@ export class HomeGuard {
   /** A call has missed its deadline, and has still not returned. */
   hangs = false;
   readonly #touchRecord: () => Promise<void>;
+  /** It outlives each load, as work that was given up on does. */
+  readonly #inTurn = takingTurns("home");
 
   constructor(touchRecord: () => Promise<void>) {
     this.#touchRecord = touchRecord;
   }
 
   /**
-   * Resolves once the home has answered, and `work` has then been done. If that takes too long, or the
-   * home is known to hang, it rejects, and the work is still done when the home answers.
+   * Resolves once the home has answered, and `work` has then been done, after all earlier work. If that
+   * takes too long, or the home is known to hang, it rejects, and the work is still done later.
    */
   whenItAnswers(work?: () => unknown): Promise<unknown> {
     const { promise, resolve, reject } = Promise.withResolvers();
@@ -33,7 +36,7 @@ export class HomeGuard {
     const working = this.#touchRecord().then(() => {
       hasAnswered = true;
       this.hangs = false;
-      return work?.();
+      return work && this.#inTurn(work);
     });
     working.then(resolve, reject);
     return promise.finally(() => clearTimeout(deadline));
