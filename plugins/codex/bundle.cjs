@@ -6888,12 +6888,12 @@ var Relay = class {
       unfinished = lines.pop() ?? "";
       for (const line of lines) this.#fromServer(line);
     });
-    let lastWords = "";
+    let errorOutput = "";
     server.stderr.setEncoding("utf8").on("data", (text) => {
-      lastWords = (lastWords + text).slice(-KEPT_ERROR_LENGTH);
+      errorOutput = (errorOutput + text).slice(-KEPT_ERROR_LENGTH);
     });
     const end = () => {
-      watcher.onEnd(this, lastWords);
+      watcher.onEnd(this, errorOutput);
       terminal.terminate();
     };
     this.#ended = (0, import_node_events2.once)(server, "exit").then(end, end);
@@ -7007,7 +7007,7 @@ async function launch(args2, mainCheckout = "") {
   const env = { ...process.env, PICTL_RESTORED: void 0 };
   let main;
   let writer;
-  let serversLastWords = "";
+  let serverErrors = "";
   const unseen = /* @__PURE__ */ new Set();
   const server = new Server(nodeHost, (message) => main?.toServer(message));
   let last = void 0;
@@ -7033,8 +7033,8 @@ async function launch(args2, mainCheckout = "") {
       if (threadId && !unseen.has(threadId)) threads.hear(message);
       return server.receive(message);
     },
-    onEnd(relay, lastWords) {
-      serversLastWords = lastWords;
+    onEnd(relay, errorOutput) {
+      serverErrors = errorOutput;
       if (relay === main) server.end();
     }
   };
@@ -7067,7 +7067,7 @@ ${text}`);
   await starting;
   await main?.end();
   await writer?.stop({ isOnPurpose });
-  if (code && !threads.state.shown) console.error(serversLastWords);
+  if (code && !threads.state.shown) console.error(serverErrors);
   if (code === 0 && threads.state.shown) {
     console.error(`pictl: that server has ended too; use: pictl resume ${threads.state.shown}`);
   }
@@ -7099,7 +7099,7 @@ async function draftInPane() {
   return screen.then(draftOn, () => void 0);
 }
 
-// plugins/codex/shared/speak.ts
+// plugins/codex/shared/watch.ts
 var import_promises2 = require("node:fs/promises");
 var import_promises3 = require("node:timers/promises");
 
@@ -7460,13 +7460,13 @@ var Conversations = class {
   check() {
     this.#screens.forgetEnded(isAlive);
     for (const conversation of this.#withUnsent.values()) this.#endUnlessUnsent(conversation);
-    const isDeaf = [...this.#threads].some(
+    const missesResumes = [...this.#threads].some(
       ([id, it]) => it?.conversation.id === id && it.subscription.isUnannounced
     );
     for (const conversation of this.all) {
       const { id, isBusy, isSaved, busyAt } = conversation;
       if (!isBusy && nodeHost.now() - busyAt > UNLOADED_WITHIN_MS) this.#screens.outlast(id);
-      if (isDeaf && isSaved) this.#screens.join(id, this.#kept());
+      if (missesResumes && isSaved) this.#screens.join(id, this.#kept());
       conversation.checkBackground();
     }
     this.#updateAll();
@@ -7576,11 +7576,11 @@ function isAlive(pid) {
   }
 }
 
-// plugins/codex/shared/speak.ts
+// plugins/codex/shared/watch.ts
 var CHECK_INTERVAL_MS = 1e3;
 var IDLE_CHECK_INTERVAL_MS = 5e3;
 var IDLE_AFTER_MS2 = 1e4;
-async function speak(socket, marker) {
+async function watchSharedServer(socket, marker) {
   const readMarker = () => nodeHost.read(marker).catch(() => void 0);
   const installed = await readMarker();
   const { home, record, reach } = await identify(nodeHost, "codex");
@@ -7634,7 +7634,7 @@ if (role === "launch") {
   });
 } else if (role === "shared") {
   const [socket = "", marker = ""] = args;
-  speak(socket, marker).then(
+  watchSharedServer(socket, marker).then(
     () => process.exit(0),
     () => process.exit(1)
   );

@@ -1,7 +1,7 @@
 // The program that Node runs for Codex, which has no plugins that could tell its status.
 
 import { launch } from "./launcher/launch.ts";
-import { speak } from "./shared/speak.ts";
+import { watchSharedServer } from "./shared/watch.ts";
 
 const [role, ...args] = process.argv.slice(2);
 
@@ -13,7 +13,7 @@ if (role === "launch") {
 } else if (role === "shared") {
   const [socket = "", marker = ""] = args;
   // The daemon names a failure, and tries again later.
-  speak(socket, marker).then(
+  watchSharedServer(socket, marker).then(
     () => process.exit(0),
     () => process.exit(1),
   );

@@ -26,7 +26,7 @@ export async function launch(args: string[], mainCheckout = ""): Promise<never> 
   /** The relay of the first conversation. A picker that comes before it has one of its own. */
   let main: Relay | undefined;
   let writer: Writer | undefined;
-  let serversLastWords = "";
+  let serverErrors = "";
   /** The threads in which Codex makes a title. */
   const unseen = new Set<string>();
 
@@ -55,8 +55,8 @@ export async function launch(args: string[], mainCheckout = ""): Promise<never> 
       if (threadId && !unseen.has(threadId)) threads.hear(message as Event);
       return server.receive(message);
     },
-    onEnd(relay, lastWords) {
-      serversLastWords = lastWords;
+    onEnd(relay, errorOutput) {
+      serverErrors = errorOutput;
       if (relay === main) server.end();
     },
   };
@@ -94,7 +94,7 @@ export async function launch(args: string[], mainCheckout = ""): Promise<never> 
   // Whoever sees the row go may remove the folder, so the server's commands have to end first.
   await main?.end();
   await writer?.stop({ isOnPurpose });
-  if (code && !threads.state.shown) console.error(serversLastWords);
+  if (code && !threads.state.shown) console.error(serverErrors);
   // The terminal has just advised a socket that is gone.
   if (code === 0 && threads.state.shown) {
     console.error(`pictl: that server has ended too; use: pictl resume ${threads.state.shown}`);

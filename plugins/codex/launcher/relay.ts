@@ -29,8 +29,8 @@ export interface Watcher {
   onOpened(relay: Relay, opened: Opened, method: string): void;
   /** Returns whether the server's message is for us, and so not for the terminal. */
   onMessage(relay: Relay, message: Message): boolean;
-  /** `lastWords` is the end of what the server has printed. */
-  onEnd(relay: Relay, lastWords: string): void;
+  /** `errorOutput` is the end of what the server has printed. */
+  onEnd(relay: Relay, errorOutput: string): void;
 }
 
 export class Relay {
@@ -61,12 +61,12 @@ export class Relay {
       unfinished = lines.pop() ?? "";
       for (const line of lines) this.#fromServer(line);
     });
-    let lastWords = "";
+    let errorOutput = "";
     server.stderr.setEncoding("utf8").on("data", (text: string) => {
-      lastWords = (lastWords + text).slice(-KEPT_ERROR_LENGTH);
+      errorOutput = (errorOutput + text).slice(-KEPT_ERROR_LENGTH);
     });
     const end = () => {
-      watcher.onEnd(this, lastWords);
+      watcher.onEnd(this, errorOutput);
       terminal.terminate();
     };
     this.#ended = once(server, "exit").then(end, end);

@@ -89,13 +89,13 @@ export class Conversations {
   check(): void {
     this.#screens.forgetEnded(isAlive);
     for (const conversation of this.#withUnsent.values()) this.#endUnlessUnsent(conversation);
-    const isDeaf = [...this.#threads].some(
+    const missesResumes = [...this.#threads].some(
       ([id, it]) => it?.conversation.id === id && it.subscription.isUnannounced,
     );
     for (const conversation of this.all) {
       const { id, isBusy, isSaved, busyAt } = conversation;
       if (!isBusy && host.now() - busyAt > UNLOADED_WITHIN_MS) this.#screens.outlast(id);
-      if (isDeaf && isSaved) this.#screens.join(id, this.#kept());
+      if (missesResumes && isSaved) this.#screens.join(id, this.#kept());
       conversation.checkBackground();
     }
     this.#updateAll();

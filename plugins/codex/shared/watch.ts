@@ -1,4 +1,4 @@
-// Speaks for every Codex that a person has started. They share one server, and the daemon runs this while it listens.
+// Reports for every Codex that a person has started. They share one server, and the daemon runs this while it listens.
 
 import { readdir } from "node:fs/promises";
 import { setTimeout } from "node:timers/promises";
@@ -17,7 +17,7 @@ const IDLE_CHECK_INTERVAL_MS = 5000;
 const IDLE_AFTER_MS = 10_000;
 
 /** `marker` is the file that says that Codex is set up. It resolves once every row is removed. */
-export async function speak(socket: string, marker: string): Promise<void> {
+export async function watchSharedServer(socket: string, marker: string): Promise<void> {
   const readMarker = () => host.read(marker).catch(() => undefined);
   const installed = await readMarker();
   const { home, record, reach } = await identify(host, "codex");
