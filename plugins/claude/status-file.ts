@@ -1,9 +1,8 @@
 // Claude Code's `sessions/PID.json`. Its format is private, so it is read only for what the
 // published interface does not tell.
 
-import { outputOf, PATIENTLY } from "../runtime/host.ts";
+import { outputOf, PATIENTLY, type AgentHost } from "../runtime/host.ts";
 import { parseJson } from "../runtime/text/json.ts";
-import type { WriterHost } from "../runtime/writer/adapter.ts";
 
 export interface StatusFile {
   /** The process is kept ready for a background session, and has none yet. */
@@ -18,14 +17,14 @@ export interface StatusFile {
 }
 
 /** `transcript` is `FOLDER/projects/PROJECT/SESSION.jsonl`. */
-export async function statusFilePath(host: WriterHost, transcript: string): Promise<string> {
+export async function statusFilePath(host: AgentHost, transcript: string): Promise<string> {
   const pid = (await outputOf(host, ["sh", "-c", "echo $PPID"], PATIENTLY)).trim();
   return `${transcript.split("/").slice(0, -3).join("/")}/sessions/${pid}.json`;
 }
 
 /** Resolves to nothing if the file is missing, or is just being written. */
 export async function readStatusFile(
-  host: WriterHost,
+  host: AgentHost,
   path: string,
 ): Promise<StatusFile | undefined> {
   const text = await host.read(path).catch(() => "");

@@ -61,7 +61,6 @@ export interface Turn {
 
 export interface TurnError {
   message: string;
-  additionalDetails?: string | null;
 }
 
 export interface FileChange {

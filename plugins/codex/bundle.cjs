@@ -6480,7 +6480,7 @@ var Server = class {
   }
 };
 function ifRefused(error) {
-  if (!(isRpcError(error) && error.kind === "refused")) throw error;
+  if (!isKind(error, "refused")) throw error;
   return void 0;
 }
 
@@ -7287,8 +7287,8 @@ var Screens = class {
       if (screen.anchor === id) screen.anchor = void 0;
     }
   }
-  forgetEnded(isAlive2) {
-    for (const pid of this.#screens.keys()) if (!isAlive2(pid)) this.#screens.delete(pid);
+  forgetEnded(isAlive) {
+    for (const pid of this.#screens.keys()) if (!isAlive(pid)) this.#screens.delete(pid);
   }
   /** The terminal that has loaded the conversation, and can be showing no other. */
   showing(id) {
@@ -7458,7 +7458,7 @@ var Conversations = class {
   }
   /** Call at least every few seconds, for what has no event. */
   check() {
-    this.#screens.forgetEnded(isAlive);
+    this.#screens.forgetEnded((pid) => succeeds(() => process.kill(pid, 0)));
     for (const conversation of this.#withUnsent.values()) this.#endUnlessUnsent(conversation);
     const missesResumes = [...this.#threads].some(
       ([id, it]) => it?.conversation.id === id && it.subscription.isUnannounced
@@ -7568,13 +7568,6 @@ var Conversations = class {
     return JSON.parse(printed) ?? void 0;
   }
 };
-function isAlive(pid) {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}
 
 // plugins/codex/shared/watch.ts
 var CHECK_INTERVAL_MS = 1e3;

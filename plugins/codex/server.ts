@@ -1,6 +1,6 @@
 // JSON-RPC with one of Codex's app-servers, over a connection that may be the terminal's own.
 
-import { isRpcError, RpcError } from "../runtime/errors.ts";
+import { isKind, RpcError } from "../runtime/errors.ts";
 import type { Clock } from "../runtime/host.ts";
 import type { Message, RequestId } from "./api.d.ts";
 
@@ -85,6 +85,6 @@ export class Server {
 
 /** For a `catch`: ignores the server's refusal, and throws any other error, such as a time-out. */
 export function ifRefused(error: unknown): undefined {
-  if (!(isRpcError(error) && error.kind === "refused")) throw error;
+  if (!isKind(error, "refused")) throw error;
   return undefined;
 }

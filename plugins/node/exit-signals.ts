@@ -5,10 +5,10 @@ import { isatty } from "node:tty";
 export const EXIT_SIGNALS = ["SIGHUP", "SIGTERM"] as const;
 
 /** Returns a function that tells whether a signal or a lost terminal is what ends the agent. */
-export function watchExitSignals(kept: {
+export function watchExitSignals(kept?: {
   keep<T>(key: "signals", create: () => T): T;
 }): () => boolean {
-  const seen = kept.keep("signals", startWatching);
+  const seen = kept?.keep("signals", startWatching) ?? startWatching();
   return () => {
     const hasLostTerminal = seen.hadTerminal && !isatty(0);
     return seen.signalled || hasLostTerminal;

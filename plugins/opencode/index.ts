@@ -62,7 +62,7 @@ function tui(api: Api): Promise<void> {
   }
 
   for (const type of EVENTS) api.event.on(type, (event) => attempt(type, () => onEvent(event)));
-  const wasInterrupted = watchExitSignals({ keep: (_key, create) => create() });
+  const wasInterrupted = watchExitSignals();
   const controls = controlsOf(api, () => state, show, selection);
   const starting = startWriter(nodeHost, controls, look).then((started) => {
     writer = started;

@@ -20,7 +20,7 @@ function setup(api: Api): () => Promise<void> {
   const shared = globalThis as { [KEPT]?: Kept };
   shared[KEPT] ??= {
     stop: follow(api),
-    wasInterrupted: watchExitSignals({ keep: (_key, create) => create() }),
+    wasInterrupted: watchExitSignals(),
   };
   const kept = shared[KEPT];
   clearTimeout(kept.timer);

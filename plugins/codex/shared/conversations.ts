@@ -2,6 +2,7 @@
 
 import { nodeHost as host } from "../../node/host.ts";
 import { inBackground } from "../../runtime/error-log.ts";
+import { succeeds } from "../../runtime/errors.ts";
 import { takingTurns } from "../../runtime/events/turns.ts";
 import { outputOf, PATIENTLY } from "../../runtime/host.ts";
 import { PICTL } from "../../runtime/install.ts";
@@ -87,7 +88,7 @@ export class Conversations {
 
   /** Call at least every few seconds, for what has no event. */
   check(): void {
-    this.#screens.forgetEnded(isAlive);
+    this.#screens.forgetEnded((pid) => succeeds(() => process.kill(pid, 0)));
     for (const conversation of this.#withUnsent.values()) this.#endUnlessUnsent(conversation);
     const missesResumes = [...this.#threads].some(
       ([id, it]) => it?.conversation.id === id && it.subscription.isUnannounced,
@@ -213,13 +214,5 @@ export class Conversations {
     if (!port) return undefined;
     const printed = await outputOf(host, [PICTL, "plugin", "listener", "codex", port], PATIENTLY);
     return (JSON.parse(printed) as Terminal | null) ?? undefined;
-  }
-}
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
   }
 }

@@ -42,7 +42,7 @@ var __toCommonJS = (mod) => __copyProps(__defProp({}, "__esModule", { value: tru
 
 // plugins/node/exit-signals.ts
 function watchExitSignals(kept) {
-  const seen = kept.keep("signals", startWatching);
+  const seen = kept?.keep("signals", startWatching) ?? startWatching();
   return () => {
     const hasLostTerminal = seen.hadTerminal && !(0, import_node_tty.isatty)(0);
     return seen.signalled || hasLostTerminal;

@@ -18,7 +18,7 @@ export function withoutMiddle(text: string, maxLength: number): string {
 }
 
 /** `at`, or the place before it if it lies within a character. */
-export function boundary(text: string, at: number): number {
+function boundary(text: string, at: number): number {
   return (text.codePointAt(at - 1) ?? 0) > 0xffff ? at - 1 : at;
 }
 
