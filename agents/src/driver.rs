@@ -27,9 +27,7 @@ pub trait Driver {
     fn settings_folder(&self) -> anyhow::Result<PathBuf>;
 
     /// What set-up installs. `pictl` is the path by which the plugin is to run this program.
-    fn plugin(&self, _pictl: &str) -> Option<Plugin> {
-        None
-    }
+    fn plugin(&self, pictl: &str) -> Plugin;
 
     /// The flag or subcommand with which the agent loads no plugin. In `words`, a value is apart from its flag.
     fn obstacle_in_arguments(&self, _words: &[&str]) -> Option<String> {
@@ -47,14 +45,10 @@ pub trait Driver {
     }
 
     /// The flags that a restore may give again. They are checked anew, for a later release may know one to be unsafe.
-    fn stored_flags(&self, _entry: &RestoreEntry) -> Vec<StoredFlag> {
-        Vec::new()
-    }
+    fn stored_flags(&self, entry: &RestoreEntry) -> Vec<StoredFlag>;
 
     /// The arguments that open a task's conversation. `None` if pictl knows none.
-    fn opening(&self, _session: &TaskSession) -> Option<Vec<String>> {
-        None
-    }
+    fn opening(&self, session: &TaskSession) -> Option<Vec<String>>;
 
     /// What starts this major release, for a session that only it has.
     fn invocation_of(&self, _release: u64) -> Invocation {
@@ -72,10 +66,8 @@ pub trait Driver {
         None
     }
 
-    /// How to open exactly the entry's session. `None` if pictl cannot.
-    fn resumption(&self, _entry: &RestoreEntry) -> Option<anyhow::Result<Resumption>> {
-        None
-    }
+    /// How to open exactly the entry's session.
+    fn resumption(&self, entry: &RestoreEntry) -> anyhow::Result<Resumption>;
 }
 
 pub struct Plugin {
@@ -195,7 +187,6 @@ pub(crate) fn with_runtime(pictl: &str, folders: &[(&str, &Dir)]) -> Vec<(String
 /// The modules that run, which leaves out tests and declarations of types.
 fn modules_in(name: &str, folder: &Dir) -> Vec<(String, String)> {
     let modules = |entry: &DirEntry| match entry {
-        DirEntry::Dir(folder) if folder.path().ends_with("testing") => Vec::new(),
         DirEntry::Dir(folder) => modules_in(name, folder),
         DirEntry::File(file) => {
             let path = format!("integrations/{name}/{}", file.path().display());

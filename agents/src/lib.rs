@@ -48,7 +48,7 @@ macro_rules! agents {
             }
 
             /// The client never calls this, and so is linked without SQLite.
-            pub fn sessions(self) -> Option<&'static dyn SessionStore> {
+            pub fn sessions(self) -> &'static dyn SessionStore {
                 match self { $(Self::$agent => $module::SESSIONS),* }
             }
         }
@@ -211,7 +211,7 @@ mod tests {
         for &agent in Agent::ALL {
             assert_eq!(serde_json::json!(agent), agent.name());
             assert_eq!(Agent::running(Program::named(agent.name().as_bytes())), Some(agent));
-            assert_eq!(agent.driver().plugin("pictl").is_some(), agent.about().has_plugin, "{agent:?}");
+            assert_eq!(!agent.driver().plugin("pictl").files.is_empty(), agent.about().has_plugin, "{agent:?}");
             assert_eq!(agent.kind() == AgentKind::default(), agent.about().is_default, "{agent:?}");
         }
         assert!(!is_agent(Program::named(b"pip")) && !about(&"parrot".into()).has_plugin);

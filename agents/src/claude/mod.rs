@@ -35,7 +35,7 @@ pub const ABOUT: About = About {
     ..About::ANY
 };
 
-pub const SESSIONS: Option<&dyn SessionStore> = Some(&sessions::Sessions);
+pub const SESSIONS: &dyn SessionStore = &sessions::Sessions;
 
 const FLAGS: Flags = Flags {
     switches: "--restricted --strict-mcp-config --disable-slash-commands --no-chrome --verbose --ax-screen-reader",
@@ -70,9 +70,9 @@ impl Driver for Claude {
         ["opus", "sonnet", "haiku"].map(String::from).into()
     }
 
-    fn plugin(&self, pictl: &str) -> Option<Plugin> {
+    fn plugin(&self, pictl: &str) -> Plugin {
         let manifests = MANIFESTS.map(|(name, text)| (name.into(), text.into()));
-        Some(Plugin {
+        Plugin {
             folder: "skills/pictl",
             files: [with_runtime(pictl, &[("claude", &CODE)]), manifests.into()].concat(),
             oldest_version: Version::new(2, 1, 358),
@@ -84,7 +84,7 @@ impl Driver for Claude {
             ],
             list: None,
             entrance: None,
-        })
+        }
     }
 
     fn obstacle_in_arguments(&self, words: &[&str]) -> Option<String> {
@@ -105,8 +105,8 @@ impl Driver for Claude {
         Some(vec![format!("--resume={}", session.id)])
     }
 
-    fn resumption(&self, entry: &RestoreEntry) -> Option<anyhow::Result<Resumption>> {
-        Some(Resumption::by_id("--resume", entry))
+    fn resumption(&self, entry: &RestoreEntry) -> anyhow::Result<Resumption> {
+        Resumption::by_id("--resume", entry)
     }
 }
 

@@ -37,7 +37,7 @@ const LAUNCHER: Launcher = Launcher {
     unfit_options: "--profile -p* --add-dir --worktree --oss --local-provider --no-daemon --remote --cloud",
 };
 
-pub const SESSIONS: Option<&dyn SessionStore> = Some(&sessions::Sessions);
+pub const SESSIONS: &dyn SessionStore = &sessions::Sessions;
 
 const WATCHED_SERVER: WatchedServer = WatchedServer {
     socket: "app-server-control/app-server-control.sock",
@@ -68,7 +68,7 @@ impl Driver for Codex {
         settings_folder()
     }
 
-    fn plugin(&self, pictl: &str) -> Option<Plugin> {
+    fn plugin(&self, pictl: &str) -> Plugin {
         let constants = serde_json::json!({"PICTL": pictl, "VERSION": VERSION});
         let stand_in = format!("#!/bin/sh\nexec {} start launcher codex \"${{0%/*}}\" -- \"$@\"\n", shell_word(pictl));
         let files = [
@@ -76,7 +76,7 @@ impl Driver for Codex {
             ("constants.json".into(), format!("{constants}\n")),
             (LAUNCHER.script.into(), BUNDLE.into()),
         ];
-        Some(Plugin {
+        Plugin {
             folder: "pictl",
             files: files.into(),
             oldest_version: Version::new(0, 177, 3),
@@ -85,7 +85,7 @@ impl Driver for Codex {
             switches: &[],
             list: None,
             entrance: None,
-        })
+        }
     }
 
     fn stored_flags(&self, entry: &RestoreEntry) -> Vec<StoredFlag> {
@@ -96,8 +96,8 @@ impl Driver for Codex {
         Some(opening(&session.id))
     }
 
-    fn resumption(&self, entry: &RestoreEntry) -> Option<anyhow::Result<Resumption>> {
-        Some(session_id(entry).map(|id| Resumption { arguments: opening(id), ..Resumption::default() }))
+    fn resumption(&self, entry: &RestoreEntry) -> anyhow::Result<Resumption> {
+        session_id(entry).map(|id| Resumption { arguments: opening(id), ..Resumption::default() })
     }
 }
 

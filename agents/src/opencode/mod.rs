@@ -38,7 +38,7 @@ pub const ABOUT: About = About {
     ..About::ANY
 };
 
-pub const SESSIONS: Option<&dyn SessionStore> = Some(&sessions::Sessions);
+pub const SESSIONS: &dyn SessionStore = &sessions::Sessions;
 
 const FLAGS: Flags = Flags {
     switches: "--standalone",
@@ -70,9 +70,9 @@ impl Driver for OpenCode {
         Ok(folder_named_by("XDG_CONFIG_HOME", "~/.config")?.join("opencode"))
     }
 
-    fn plugin(&self, pictl: &str) -> Option<Plugin> {
+    fn plugin(&self, pictl: &str) -> Plugin {
         const SWITCH: &[&str] = &["plugin_enabled", "pictl"];
-        Some(Plugin {
+        Plugin {
             folder: "pictl",
             files: with_runtime(pictl, &[("node", &NODE), ("opencode", &CODE), ("opencode2", &CODE_OF_2)]),
             oldest_version: Version::new(1, 19, 5),
@@ -91,7 +91,7 @@ impl Driver for OpenCode {
             }),
             // Release 2 takes over the settings of release 1 only while there is no `cli.json`, so none is made.
             entrance: Some(Entrance { path: "plugins/pictl/tui.ts", module: "integrations/opencode2/index.ts" }),
-        })
+        }
     }
 
     fn obstacle_in_arguments(&self, words: &[&str]) -> Option<String> {
@@ -129,10 +129,10 @@ impl Driver for OpenCode {
         self.flag_for_sandbox(&other.reach.as_ref().filter(|_| is_resumed)?.limits, release)
     }
 
-    fn resumption(&self, entry: &RestoreEntry) -> Option<anyhow::Result<Resumption>> {
+    fn resumption(&self, entry: &RestoreEntry) -> anyhow::Result<Resumption> {
         let release = if is_of_2(entry) { 2 } else { 1 };
         let (invocation, release) = (self.invocation_of(release), Some(release));
-        Some(Resumption::by_id("--session", entry).map(|by_id| Resumption { invocation, release, ..by_id }))
+        Resumption::by_id("--session", entry).map(|by_id| Resumption { invocation, release, ..by_id })
     }
 }
 

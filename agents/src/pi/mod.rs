@@ -43,7 +43,7 @@ pub const ABOUT: About = About {
     ..About::ANY
 };
 
-pub const SESSIONS: Option<&dyn SessionStore> = Some(&Sessions);
+pub const SESSIONS: &dyn SessionStore = &Sessions;
 
 pub(crate) const USUAL_AGENT_DIR: &str = "~/.pi/agent";
 const FOLDER: &str = "extensions/pictl";
@@ -67,8 +67,8 @@ impl Driver for Pi {
         [in_use, agent_dir().map(|folder| settings::chosen_models(&folder)).unwrap_or_default()].concat()
     }
 
-    fn plugin(&self, _: &str) -> Option<Plugin> {
-        Some(Plugin {
+    fn plugin(&self, _: &str) -> Plugin {
+        Plugin {
             folder: FOLDER,
             files: BUNDLE.map(|(name, text)| (name.into(), text.into())).into(),
             oldest_version: Version::new(1, 5, 0),
@@ -77,7 +77,7 @@ impl Driver for Pi {
             switches: &[],
             list: None,
             entrance: None,
-        })
+        }
     }
 
     fn will_load(&self, argv: &[String], copy: Option<&Path>) -> anyhow::Result<bool> {
@@ -104,15 +104,15 @@ impl Driver for Pi {
         session.file.as_deref().map(opening)
     }
 
-    fn resumption(&self, entry: &RestoreEntry) -> Option<anyhow::Result<Resumption>> {
+    fn resumption(&self, entry: &RestoreEntry) -> anyhow::Result<Resumption> {
         let is_usual = expand_tilde(USUAL_AGENT_DIR).is_ok_and(|usual| usual == Path::new(&entry.agent_dir));
         let variables = vec![("PI_CODING_AGENT_DIR".into(), Some(entry.agent_dir.clone()).filter(|_| !is_usual))];
-        Some(Ok(Resumption {
+        Ok(Resumption {
             invocation: invocation(entry),
             arguments: opening(&entry.session_file),
             variables,
             release: None,
-        }))
+        })
     }
 }
 

@@ -70,15 +70,12 @@ pub fn agent_dir(named: Option<&str>) -> Result<PathBuf, Error> {
 }
 
 pub fn known_agent(kind: &AgentKind) -> Result<Agent, Error> {
-    Agent::named(kind.as_str()).ok_or_else(|| unknown_agent_error(kind))
+    let unknown = || Error::new(ErrorKind::Refused, format!("pictl cannot read what {kind} has saved"));
+    Agent::named(kind.as_str()).ok_or_else(unknown)
 }
 
 pub fn store_of(kind: &AgentKind) -> Result<&'static dyn SessionStore, Error> {
-    known_agent(kind)?.sessions().ok_or_else(|| unknown_agent_error(kind))
-}
-
-fn unknown_agent_error(kind: &AgentKind) -> Error {
-    Error::new(ErrorKind::Refused, format!("pictl cannot read what {kind} has saved"))
+    Ok(known_agent(kind)?.sessions())
 }
 
 pub fn absolute(path: &str) -> Result<PathBuf, Error> {

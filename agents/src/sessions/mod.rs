@@ -102,7 +102,7 @@ pub struct Bookmark {
 /// The sessions that may be of the agents and projects in `folders`, or of `all` projects; last changed first.
 pub fn list(disk: &Disk, folders: &Folders, all: bool, problems: &Problems) -> Result<Vec<SavedFile>, Error> {
     let mut files = Vec::new();
-    for store in folders.agents().filter_map(Agent::sessions) {
+    for store in folders.agents().map(Agent::sessions) {
         files.extend(store.list(disk, folders, all, problems)?);
     }
     files.sort_unstable_by(|a, b| (b.modified, &b.path, &b.session_id).cmp(&(a.modified, &a.path, &a.session_id)));

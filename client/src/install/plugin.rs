@@ -60,7 +60,7 @@ pub struct Installation {
 impl Installation {
     pub fn locate(agent: Agent) -> anyhow::Result<Self> {
         let (settings_folder, pictl) = (agent.driver().settings_folder()?, program::own_path()?.display().to_string());
-        let plugin = agent.driver().plugin(&pictl).with_context(|| format!("{} has no plugin", agent.kind()))?;
+        let plugin = agent.driver().plugin(&pictl);
         Ok(Self { agent, folder: settings_folder.join(plugin.folder), plugin, settings_folder, pictl })
     }
 

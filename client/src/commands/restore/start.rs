@@ -17,7 +17,7 @@ pub fn start_of(found: &Restorable, flags: &[PlannedFlag], is_own_pane: bool) ->
     let entry = &found.entry;
     let cannot_start = || format!("this pictl cannot start {}; upgrade it", entry.kind());
     let agent = Agent::named(entry.kind().as_str()).with_context(cannot_start)?;
-    let resumption = agent.driver().resumption(entry).with_context(cannot_start)??;
+    let resumption = agent.driver().resumption(entry)?;
     let kept = flags.iter().filter(|flag| flag.decision == Decision::Keep).flat_map(|flag| flag.arguments.clone());
     let arguments = kept.chain(resumption.arguments).collect();
     let mut start = Start::new(agent, &entry.cwd, Purpose::Restore(found.key.clone()), arguments);
