@@ -6,6 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
+use pictl_protocol::task_file::StoredTask;
 
 use crate::Git;
 use crate::history::Move;
@@ -88,6 +89,10 @@ impl<'a> Checkout<'a> {
         let git_dir =
             git_dir.with_context(|| format!("{} is damaged; run: git worktree repair", top.join(".git").display()))?;
         Ok(Self::known(self.git, top, &git_dir, &self.common_dir))
+    }
+
+    pub fn worktree_of(&self, task: &StoredTask) -> anyhow::Result<Self> {
+        self.worktree_at(Path::new(&task.folder))
     }
 
     pub fn is_of_same_repository(&self, other: &Self) -> bool {

@@ -3,7 +3,6 @@
 mod fixing;
 mod remote;
 
-use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
@@ -135,7 +134,7 @@ impl Lander<'_> {
         notes.iter().filter(|_| settings.check.is_none()).for_each(|note| output::warn(note));
         // A landing that was killed may have made half of one.
         let had_folder = stored.has_folder;
-        stored.has_folder = had_folder && is_ready(&main.worktree_at(Path::new(&stored.folder))?)?;
+        stored.has_folder = had_folder && is_ready(&main.worktree_of(&stored)?)?;
         if self.request.dry_run || !stored.has_folder {
             self.check_no_foreseen_conflict(&main, &stored)?;
         }
@@ -171,7 +170,7 @@ impl Lander<'_> {
             Method::Rebase
         };
         let (name, id) = (&stored.name, stored.id.clone());
-        let worktree = main.worktree_at(Path::new(&stored.folder))?;
+        let worktree = main.worktree_of(stored)?;
         let variables = [(PORT_VARIABLE, stored.port.to_string()), ("PICTL_MAIN_CHECKOUT", file.main_checkout.clone())];
         let show = |line: &str| output::note_styled(&format!("  {}", sanitize_between_colours(line)));
         let check = |landing: &Landing| {
@@ -238,7 +237,7 @@ impl Lander<'_> {
             bail!("{cause}");
         }
         if stored.has_folder {
-            check_committed(&main.worktree_at(Path::new(&stored.folder))?, &stored.name)?;
+            check_committed(&main.worktree_of(stored)?, &stored.name)?;
         }
         ensure!(task.work.state == TaskState::Landed, "it has no work to land; `pictl discard` clears it away");
         self.outcome.landed = true;
@@ -276,7 +275,7 @@ impl Lander<'_> {
     /// For when the real merge is not to be tried, or not yet.
     fn check_no_foreseen_conflict(&mut self, main: &Checkout, stored: &StoredTask) -> anyhow::Result<()> {
         if stored.has_folder {
-            check_committed(&main.worktree_at(Path::new(&stored.folder))?, &stored.name)?;
+            check_committed(&main.worktree_of(stored)?, &stored.name)?;
         }
         let work = self.daemon.call_slow(&GetTask { target: (&stored.id).into(), ..GetTask::default() })?.work;
         let conflicts = work.conflicts.with_context(|| work.unknown.unwrap_or_default())?;
@@ -304,7 +303,7 @@ impl Lander<'_> {
         let setup = settings.setup.as_ref().filter(|_| !stored.has_folder);
         let is_its_code = sandboxed.has_written(&stored.name);
         // The hooks may come with its own files, and those of a branch with no worktree cannot be seen yet.
-        let own = stored.has_folder.then(|| main.worktree_at(Path::new(&stored.folder))).transpose()?;
+        let own = stored.has_folder.then(|| main.worktree_of(stored)).transpose()?;
         let programs = Programs {
             commands: setup.into_iter().chain(&settings.check).filter(|_| is_its_code).collect(),
             has_hooks: own.as_ref().map_or(Ok(true), |own| Hooks::of(own)?.has_any())?,

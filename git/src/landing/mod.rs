@@ -34,9 +34,8 @@ const IF_UNMOVED: &str = r#"[ "$(git rev-parse HEAD --symbolic-full-name HEAD)" 
 refs/heads/$1" ] || { echo "it has moved meanwhile" >&2; exit 1; }
 shift 2; "$@" </dev/null >&2; exit"#;
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Method {
-    #[default]
     Rebase,
     Squash,
     Merge,

@@ -163,7 +163,7 @@ pub fn check_still_made_by_pictl(main: &Checkout, mut task: StoredTask) -> anyho
     let creation = moves.last().filter(|first| first.message.starts_with("branch: Created"));
     task.made_branch &= creation.is_none_or(|creation| creation.at <= task.opened_at);
     if task.has_folder && task.made_folder {
-        let record = main.worktree_at(Path::new(&task.folder))?.git_dir.join("commondir");
+        let record = main.worktree_of(&task)?.git_dir.join("commondir");
         task.made_folder =
             Timestamp::from(main.git.disk.metadata(&record)?.modified()?) <= task.opened_at + CLOCK_DIFFERENCE;
     }

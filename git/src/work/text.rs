@@ -54,7 +54,7 @@ pub fn show_task(
     let (main, id) = (Checkout::of_tasks(git, file), task.id.as_str().into());
     let compare = || {
         if task.has_folder {
-            let worktree = main.worktree_at(Path::new(&task.folder))?;
+            let worktree = main.worktree_of(task)?;
             let wanted = wanted(request, purpose, Some(&task.base));
             let work = Work::of(&worktree, &mut Beginning::at(Timestamp::now()), &wanted)?;
             return work.diff_for(&id, false, request, purpose);

@@ -91,7 +91,7 @@ impl Side<'_> {
 
     fn commit(&self, Survey { merger, .. }: &Survey) -> anyhow::Result<&str> {
         if !self.files.files.is_empty() && self.snapshot.get().is_none() {
-            let worktree = merger.main.worktree_at(Path::new(&self.task.folder))?;
+            let worktree = merger.main.worktree_of(self.task)?;
             let snapshot = merger.snapshot(&worktree, &self.branch.tip, &self.files.files)?;
             return Ok(self.snapshot.get_or_init(|| snapshot));
         }

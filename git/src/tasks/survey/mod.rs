@@ -6,7 +6,6 @@ mod memory;
 
 use std::collections::HashMap;
 use std::num::NonZero;
-use std::path::Path;
 use std::sync::Mutex;
 use std::thread;
 
@@ -183,7 +182,7 @@ fn look_at_files(disk: &Disk, file: &TaskFile, tasks: Vec<&StoredTask>, memory: 
         let git = Git::for_tasks(disk, file);
         let main = Checkout::of_tasks(&git, file);
         for task in std::iter::from_fn(next) {
-            let found = main.worktree_at(Path::new(&task.folder)).and_then(|worktree| look(&worktree));
+            let found = main.worktree_of(task).and_then(|worktree| look(&worktree));
             if disk.is_waiting() {
                 memory.set_files(&task.id, found.map_err(|error| format!("{error:#}")));
             }
