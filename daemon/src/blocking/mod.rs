@@ -20,7 +20,7 @@ use std::thread;
 use std::time::Duration;
 
 pub use pictl_os::disk::Disk;
-use pictl_protocol::rpc::Error;
+use pictl_protocol::rpc::{Error, ErrorKind};
 use tokio::sync::{Semaphore, oneshot};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
@@ -58,6 +58,11 @@ pub async fn read_paths<T: Send + 'static>(
     let dropped = CancellationToken::new();
     let _cancel_on_drop = dropped.clone().drop_guard();
     blocking(move || watch::read_until(&dropped, work)).await
+}
+
+/// The answer for work on a user's path that has failed, with all of its causes.
+pub fn refusal(error: anyhow::Error) -> Error {
+    Error::new(ErrorKind::Refused, format!("{error:#}"))
 }
 
 /// Runs `work` once. If a call hangs, the result is an error, and the rest of its calls fail.

@@ -10,12 +10,12 @@ use pictl_protocol::agent::Verb;
 use pictl_protocol::home::Home;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::{Diff, GetDiff};
-use pictl_protocol::rpc::{Error, ErrorKind};
+use pictl_protocol::rpc::Error;
 
 use super::forwarding;
 use super::link::check_offers;
 use super::recounts::Recounts;
-use crate::blocking::{Disk, read_paths};
+use crate::blocking::{Disk, read_paths, refusal};
 use crate::live_list::TextMatch;
 use crate::server::Router;
 use crate::services::Services;
@@ -38,8 +38,7 @@ async fn diff(diffs: &Rc<Diffs>, row: Arc<Instance>, request: GetDiff) -> Result
         let git = Git::in_background(disk).trusting(Trust::of_agent(&home, &row.id, is_sandboxed(row.pid))?);
         work::show(&git, &home, &row, &request, Purpose::Read)
     };
-    let diff = read_paths(move |disk| show(disk).map_err(|error| Error::new(ErrorKind::Refused, format!("{error:#}"))))
-        .await?;
+    let diff = read_paths(move |disk| show(disk).map_err(refusal)).await?;
     // The row catches up only now, so that a cancelled diff leaves no git.
     diffs.recounts.begin(|row| row.id == id);
     Ok(diff)

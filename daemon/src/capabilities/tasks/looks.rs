@@ -19,7 +19,7 @@ use tokio::time::{Instant, timeout};
 
 use super::store::Locked;
 use super::{Repository, Tasks};
-use crate::blocking::{Disk, read_paths};
+use crate::blocking::{Disk, read_paths, refusal};
 
 const LOOK_TIMEOUT: Duration = Duration::from_secs(180);
 const QUERY_TIMEOUT: Duration = Duration::from_secs(8);
@@ -72,7 +72,7 @@ impl Tasks {
         let look = read_paths(move |disk| {
             let mut file = file.clone();
             let found = if is_gone(disk, &file) { None } else { Some(survey(disk, &mut file, &memory, &depth)) };
-            let found = found.transpose().map_err(|error| Error::new(ErrorKind::Refused, format!("{error:#}")))?;
+            let found = found.transpose().map_err(refusal)?;
             Ok(found.map(|standings| (file, standings)))
         });
         let too_slow = |_| Err(Error::new(ErrorKind::Timeout, "git took over three minutes"));
@@ -112,8 +112,7 @@ impl Tasks {
         }
         repository.next_query.set(Instant::now() + QUERY_INTERVAL);
         let query = read_paths(move |disk| {
-            let listed = pull_requests::list(&Checkout::of_tasks(&Git::for_tasks(disk, &file), &file));
-            listed.map_err(|error| Error::new(ErrorKind::Refused, format!("{error:#}")))
+            pull_requests::list(&Checkout::of_tasks(&Git::for_tasks(disk, &file), &file)).map_err(refusal)
         });
         let listed =
             timeout(QUERY_TIMEOUT, query).await.unwrap_or(Err(Error::new(ErrorKind::Timeout, "it did not answer")));

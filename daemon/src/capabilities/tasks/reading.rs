@@ -17,7 +17,7 @@ use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::task_file::TaskSession;
 
 use super::{Found, Tasks};
-use crate::blocking::{Disk, read_paths};
+use crate::blocking::{Disk, read_paths, refusal};
 use crate::capabilities::forwarding::FromHost;
 use crate::server::Call;
 
@@ -34,8 +34,7 @@ pub async fn diff(tasks: &Rc<Tasks>, _: &Call, request: GetTaskDiff) -> Result<D
     };
     let file = repository.file().clone();
     read_paths(move |disk| {
-        let diff = work::show_task(&Git::for_tasks(disk, &file), &file, &task, &request.0, Purpose::Read);
-        diff.map_err(|error| Error::new(ErrorKind::Refused, format!("{error:#}")))
+        work::show_task(&Git::for_tasks(disk, &file), &file, &task, &request.0, Purpose::Read).map_err(refusal)
     })
     .await
 }

@@ -16,7 +16,7 @@ use pictl_protocol::time::Timestamp;
 use tokio::time::Instant;
 
 use super::{Repository, Tasks};
-use crate::blocking::read_paths;
+use crate::blocking::{read_paths, refusal};
 use crate::server::Call;
 
 pub async fn open(tasks: &Rc<Tasks>, _: &Call, request: OpenTask) -> Result<Option<Task>, Error> {
@@ -24,7 +24,7 @@ pub async fn open(tasks: &Rc<Tasks>, _: &Call, request: OpenTask) -> Result<Opti
     let sighting = read_paths(move |disk| {
         let found =
             Sighting::at(&Git::in_background(disk).with_variables(variables.clone().into()), Path::new(&folder));
-        found.map_err(|error| Error::new(ErrorKind::Refused, format!("{error:#}")))
+        found.map_err(refusal)
     });
     let Some(sighting) = sighting.await? else { return Ok(None) };
     let (repository, id) = tasks.add(sighting, request).await?;
