@@ -12,7 +12,7 @@ use crate::ids::InstanceId;
 use crate::text::shell_word;
 
 /// The longest socket path that the kernel takes, in bytes.
-pub const MAX_SOCKET_PATH: usize = if cfg!(target_os = "linux") { 107 } else { 103 };
+const MAX_SOCKET_PATH: usize = if cfg!(target_os = "linux") { 107 } else { 103 };
 
 /// `$PICTL_HOME`, else `~/.pi/pictl`.
 #[derive(Clone, Debug, PartialEq, Eq)]

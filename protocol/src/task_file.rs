@@ -174,7 +174,7 @@ impl StoredTask {
     }
 
     /// Whether any of its agents was in a sandbox, from which it could also write to the repository's settings.
-    pub fn was_sandboxed(&self) -> bool {
+    fn was_sandboxed(&self) -> bool {
         self.sessions.iter().any(|session| !session.limits.is_empty())
     }
 

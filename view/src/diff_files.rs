@@ -26,7 +26,7 @@ pub fn summary(file: &DiffFile) -> Cell {
     Cell::listed([counts(file.added, file.removed)].into_iter().chain(facts).chain(fold))
 }
 
-pub fn fold_word(fold: Fold) -> &'static str {
+fn fold_word(fold: Fold) -> &'static str {
     match fold {
         Fold::Generated => "generated",
         Fold::Binary => "binary",

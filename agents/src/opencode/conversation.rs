@@ -70,7 +70,7 @@ impl Conversation {
         mut rows: impl ExactSizeIterator<Item = RowIds>,
         mut visit: impl FnMut(Lines) -> io::Result<Option<T>>,
     ) -> io::Result<Option<T>> {
-        let (mut found, mut has_stranger) = (None, false);
+        let (mut found, mut has_unrecognised) = (None, false);
         while found.is_none() && rows.len() > 0 {
             self.database.read(disk, |connection| {
                 let began = Instant::now();
@@ -84,7 +84,7 @@ impl Conversation {
                         row.map_or(Ok(None), |(format, source)| visit(Lines { source, format }))
                     };
                     match read() {
-                        Err(error) if is_unrecognised(&error) => has_stranger = true,
+                        Err(error) if is_unrecognised(&error) => has_unrecognised = true,
                         result => found = result?,
                     }
                     if found.is_some() || began.elapsed() > TRANSACTION_TIME {
@@ -94,7 +94,7 @@ impl Conversation {
                 Ok(())
             })?;
         }
-        if found.is_none() && has_stranger { Err(unrecognised()) } else { Ok(found) }
+        if found.is_none() && has_unrecognised { Err(unrecognised()) } else { Ok(found) }
     }
 }
 

@@ -134,7 +134,7 @@ pub fn session_dirs(session_dir: Option<PathBuf>) -> anyhow::Result<SessionDirs>
     let setting = |folder: &Path| Some(settings::read(folder)["sessionDir"].as_str()?.into());
     // This is the order in which Pi looks.
     let named = session_dir.or_else(|| variable(ABOUT.sessions_variable));
-    let named = named.or_else(|| setting(&cwd.join(".pi"))).or_else(|| setting(&agent_dir));
+    let named = named.or_else(|| setting(&cwd.join(PROJECT_FOLDER))).or_else(|| setting(&agent_dir));
     let text = |path: PathBuf| path.to_string_lossy().into_owned();
     let in_cwd = |folder| anyhow::Ok(text(std::path::absolute(cwd.join(expand_tilde(folder)?))?));
     let session_dir = named.map(in_cwd).transpose()?;

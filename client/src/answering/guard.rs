@@ -21,7 +21,7 @@ impl KeyGuard {
         self.until.is_some_and(|until| now < until)
     }
 
-    pub fn is_ignoring_typing(&self, now: Instant) -> bool {
+    fn is_ignoring_typing(&self, now: Instant) -> bool {
         self.ignores_typing && self.is_up(now)
     }
 

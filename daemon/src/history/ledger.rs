@@ -32,8 +32,9 @@ impl Ledger {
     pub fn admit(&mut self, line: &HistoryLine) -> Option<HistoryLine> {
         let account = line.entry.instance.as_ref().and_then(|id| self.0.get(id));
         let is_new = account.is_none_or(|account| !account.has_ended && (is_end(line) || line.run > account.run));
-        let is_dearer = |account: &Account| !account.has_ended && line.run == account.run && line.spent > account.spent;
-        let is_late_cost = line.is_late_cost && account.is_some_and(is_dearer);
+        let costs_more =
+            |account: &Account| !account.has_ended && line.run == account.run && line.spent > account.spent;
+        let is_late_cost = line.is_late_cost && account.is_some_and(costs_more);
         if !is_new && !is_late_cost {
             return None;
         }

@@ -4,7 +4,7 @@ use pictl_protocol::ids::TaskId;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::actions::{Ask, Offer, Performer};
 use pictl_protocol::methods::instances::{ReadChat, SendMessage, Target};
-use pictl_protocol::methods::tasks::{Clearing, CloseTask, GetTask, ListTasks, ReadTask};
+use pictl_protocol::methods::tasks::{Clearing, CloseTask, GetTask, ReadTask};
 use pictl_protocol::rpc::{Error, ErrorKind};
 use pictl_protocol::task::{KEPT_DAYS, Task};
 
@@ -176,7 +176,7 @@ async fn clear(run: &mut Run<'_>, how: Clearing) -> Report {
 
 async fn clear_landed(run: &mut Run<'_>) -> Report {
     run.check_chosen()?;
-    let plans = Plan::for_landed(run.daemon, ListTasks { folder: None, remote: true }).await?;
+    let plans = Plan::for_landed(run.daemon, crate::tasks::list::ALL).await?;
     clearing::consent_for_all(&plans).map_or(Ok(()), |consent| run.confirm("delete_ignored", consent))?;
     let (mut cleared, mut left) = (0, Vec::new());
     for (name, plan) in plans {

@@ -64,9 +64,8 @@ pub fn draw(frame: &mut Frame, review: &mut Review) {
         Mode::Searching(..) => 1,
         _ => 0,
     };
-    let heights = [1, 0, notice.len().min(MAX_NOTICE_LINES) as u16, input_height, 1];
-    let mut heights = heights.map(Length);
-    heights[1] = Fill(1);
+    let notice_height = notice.len().min(MAX_NOTICE_LINES) as u16;
+    let heights = [Length(1), Fill(1), Length(notice_height), Length(input_height), Length(1)];
     let [title, body, noticed, input, keys] = Layout::vertical(heights).areas(area);
     let inside = |area: Rect| area.inner(Margin::new(1, 0));
 
