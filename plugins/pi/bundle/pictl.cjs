@@ -11835,7 +11835,10 @@ function followCheckout(pi, reporter, describe = describeCheckout) {
   async function look() {
     const { cwd } = reporter.record;
     if (hasShutDown || isHeadless(reporter.record)) return;
-    if (isLooking) return lookSoon();
+    if (isLooking) {
+      lookSoon();
+      return;
+    }
     isLooking = true;
     const checkout = await read2(reporter.record);
     isLooking = false;

@@ -49,7 +49,10 @@ export function followCheckout(
     const { cwd } = reporter.record;
     // A `-p` run ends only once nothing is left to wait for.
     if (hasShutDown || isHeadless(reporter.record)) return;
-    if (isLooking) return lookSoon();
+    if (isLooking) {
+      lookSoon();
+      return;
+    }
     isLooking = true;
     const checkout = await read(reporter.record);
     isLooking = false;
