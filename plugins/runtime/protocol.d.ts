@@ -3997,7 +3997,7 @@ export interface Closed {
    */
   moved?: string[];
   /**
-   * The agent's name or label, or else what the list calls it.
+   * What the list calls it.
    */
   name?: string | null;
   /**

@@ -1,12 +1,13 @@
 use anyhow::ensure;
 use pictl_agents::Agent;
 use pictl_protocol::methods::sessions::{ListSessions, SavedSession};
+use pictl_protocol::task_file::TaskFile;
 use pictl_protocol::text::shell_line;
 use pictl_protocol::time::Timestamp;
 use pictl_view::table::Table;
 
 use crate::caller::folders;
-use crate::daemon::Daemon;
+use crate::daemon::{Daemon, tasks};
 use crate::input::arguments::{SessionDirOption, agent_parser};
 use crate::output;
 use crate::output::sessions::Columns;
@@ -61,7 +62,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let has_ranks = !all && request.agent.is_none();
     let has_worktrees = request.other_cwds.as_ref().is_some_and(|folders| !folders.is_empty());
     let mut daemon = Daemon::connect()?;
-    let page = daemon.call_slow(&request)?;
+    let mut page = daemon.call_slow(&request)?;
+    if !args.json {
+        label_with_tasks(&mut page.sessions);
+    }
     match &page.sessions[..] {
         sessions if args.json => output::print_json(sessions)?,
         [] if page.more => {}
@@ -86,6 +90,16 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         output::note("There are more; see them with --limit.");
     }
     Ok(())
+}
+
+/// An agent on a task goes by the task's name. Its label follows, because a task may have several sessions.
+fn label_with_tasks(sessions: &mut [SavedSession]) {
+    let files = TaskFile::all();
+    for session in sessions {
+        if let Some(task) = session.cwd.as_ref().and_then(|cwd| tasks::around_in(&files, cwd)) {
+            session.label = Some(format!("{} · {}", task.name, session.title()));
+        }
+    }
 }
 
 /// Only this folder's `own` sessions get a number, because `pictl resume` counts no others.

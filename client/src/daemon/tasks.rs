@@ -45,6 +45,11 @@ pub fn port_for(folder: &str) -> Option<u16> {
 
 /// The task whose worktree `folder` is in.
 pub fn around(folder: &str) -> Option<StoredTask> {
-    let around = TaskFile::all().into_iter().flat_map(|file| file.tasks).filter(|task| task.contains(folder));
+    around_in(&TaskFile::all(), folder).cloned()
+}
+
+/// As [`around`], in files that have been read.
+pub fn around_in<'a>(files: &'a [TaskFile], folder: &str) -> Option<&'a StoredTask> {
+    let around = files.iter().flat_map(|file| &file.tasks).filter(|task| task.contains(folder));
     around.max_by_key(|task| task.folder.len())
 }

@@ -43,9 +43,13 @@ fn the_worktree_and_pane_that_new_made_go_and_the_branch_and_conversation_stay()
     sandbox.pictl(["send", &id, "work", "--wait"]).success();
     let row = sandbox.wait_row("the end of its run", |row| state(row) == "finished" && row["name"] == model::LABEL);
 
+    // It goes by its task everywhere, as it does in the list.
+    assert!(sandbox.pictl(["sessions", "--all"]).success().stdout.contains("fix/it · scripted-label"));
+    wait_until("its entry", || sandbox.pictl(["restore", "--list"]).stdout, |list| list.contains("  fix/it (~/"));
+
     let output = sandbox.pictl(["close", &id, "--worktree"]).success();
 
-    assert_eq!(output.stdout, format!("Closed scripted-label.\nRemoved {}.\n", tree.display()));
+    assert_eq!(output.stdout, format!("Closed fix/it.\nRemoved {}.\n", tree.display()));
     assert!(!tree.exists());
     assert_eq!(sandbox.tmux().run(["list-panes", "-aF", "#{pane_id}"]), shell.id);
     assert_eq!(sh(&sandbox, &sandbox.folder("app"), "git show fix/it:done; git worktree list | grep -c ."), "a\n1\n");

@@ -13,6 +13,7 @@ use pictl_view::{ACCENT, Cell, ERROR, MUTED, PLAIN, SUCCESS, WARNING, words};
 use serde::Serialize;
 
 use super::flags::{Decision, PlannedFlag};
+use crate::daemon::tasks;
 use crate::output::{self, say};
 
 const HOW_TO_AGREE: &str =
@@ -133,7 +134,8 @@ fn describe_flags(flags: &[PlannedFlag]) -> Vec<String> {
 pub fn title(Restorable { entry, .. }: &Restorable) -> String {
     let folder = words::tilde(&entry.cwd);
     let place = if about(&entry.kind()).is_default { folder } else { format!("{} in {folder}", entry.kind()) };
-    entry.name.as_ref().map_or_else(|| place.clone(), |name| format!("{name} ({place})"))
+    let name = tasks::around(&entry.cwd).map(|task| task.name).or_else(|| entry.name.clone());
+    name.map_or_else(|| place.clone(), |name| format!("{name} ({place})"))
 }
 
 pub fn list(entries: &[Restorable], json: bool) -> io::Result<()> {

@@ -73,7 +73,7 @@ impl Closer {
         for row in rows {
             let Closing { dropped } =
                 self.check_may_end(row, request.force, closing).await.map_err(|error| about(row, error))?;
-            let name = row.name.clone().or_else(|| Some(pictl_view::list::cells::stored_name(row)));
+            let name = Some(pictl_view::list::cells::stored_name(row));
             let outcome = Closed { id: row.id.clone(), name, dropped, ..Closed::default() };
             plans.push(Plan { row: row.clone(), worktree: None, outcome });
         }

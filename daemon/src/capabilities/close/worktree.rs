@@ -102,6 +102,5 @@ pub fn check_ignored(ignored: &[String], request: &Close) -> Result<(), Error> {
 
 /// An agent, as a message names it.
 pub fn label(row: &Instance) -> String {
-    let id = format!("{:.8}", row.id.as_str());
-    row.name.as_deref().map_or(id.clone(), |name| format!("{id} ({:.40})", sanitize(name)))
+    format!("{:.8} ({:.40})", row.id.as_str(), sanitize(&pictl_view::list::cells::stored_name(row)))
 }

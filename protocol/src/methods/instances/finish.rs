@@ -179,7 +179,7 @@ pub struct Close {
 pub struct Closed {
     /// Which one.
     pub id: InstanceId,
-    /// The agent's name or label, or else what the list calls it.
+    /// What the list calls it.
     pub name: Option<String>,
     /// The top folder of its worktree, if that was to be removed.
     pub worktree: Option<String>,
