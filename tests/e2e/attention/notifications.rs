@@ -108,6 +108,21 @@ fn panes_keep_drawing_under_a_message_where_tmux_allows_it() {
 }
 
 #[test]
+fn the_warning_of_a_failed_command_goes_with_the_setting() {
+    let sandbox = Sandbox::bare();
+    let config = sandbox.write(sandbox.pictl_home().join("config.toml"), "notify.command = ['false']");
+    let mut fake = sandbox.fake().start();
+    fake.wait_state("waiting/editor");
+    fake.set_state("waiting/dialog");
+    let warnings = || sandbox.pictl(["ls"]).stderr;
+    wait_until("the warning", warnings, |text| text.contains("notify.command"));
+
+    sandbox.write(&config, "");
+
+    wait_until("no warning", warnings, String::is_empty);
+}
+
+#[test]
 fn a_typo_in_the_settings_is_reported_with_its_line() {
     let sandbox = Sandbox::bare();
     let config = sandbox.pictl_home().join("config.toml");

@@ -22,6 +22,7 @@ use tokio::task::spawn_local;
 use crate::services::Services;
 
 const GATHER_FOR: Duration = Duration::from_secs(1);
+const COMMAND_SUBJECT: &str = "notify";
 
 pub struct Notifier {
     services: Rc<Services>,
@@ -40,6 +41,7 @@ pub fn start(services: &Rc<Services>) -> Rc<Notifier> {
         added: Notify::new(),
     });
     spawn_local(notifier.clone().send_bursts());
+    spawn_local(forget_failures_of_old_commands(services.clone()));
     let on_dialog = notifier.clone();
     dialogs::start(services, move |row, reminder| on_dialog.add(row, Attention::Dialog, reminder));
     let on_death = notifier.clone();
@@ -118,9 +120,23 @@ impl Notifier {
         };
         let by_command = async {
             let outcome = channels::run_command(&settings.command, notification).await;
-            self.services.problems.set("notify", outcome.err());
+            if settings.command == self.services.settings.current().notify.command {
+                self.services.problems.set(COMMAND_SUBJECT, outcome.err());
+            }
         };
         tokio::join!(on_desktop, in_tmux, in_terminals, by_command);
+    }
+}
+
+/// The next notification, which would clear the warning too, may be hours away.
+async fn forget_failures_of_old_commands(services: Rc<Services>) {
+    let mut changes = services.settings.subscribe();
+    loop {
+        let before = services.settings.current();
+        if changes.wait_for(|now| now.notify.command != before.notify.command).await.is_err() {
+            return;
+        }
+        services.problems.set(COMMAND_SUBJECT, None);
     }
 }
 
