@@ -44,7 +44,9 @@ pub fn resolve(
     let is_on_named_task = |row: &Instance| is_on_task_called(row, target);
     let is_task =
         tasks.iter().any(|known| known.named(target).is_some()) || rows.iter().any(|row| is_on_named_task(row));
-    let text_match = if is_task { TextMatch::WholeName } else { text_match };
+    // Nor is an agent's whole name, or a short one would match every row that has its letters.
+    let is_name = rows.iter().any(|row| row.parent.is_none() && row.name.as_ref() == Some(target));
+    let text_match = if is_task || is_name { TextMatch::WholeName } else { text_match };
     let is_meant = |row: &&Arc<Instance>| {
         is_id_prefix(row, target)
             || is_pane(row, target, preferred_socket)
@@ -182,6 +184,12 @@ mod tests {
     fn an_action_takes_only_a_whole_name() {
         assert_eq!(find("upload", None, TextMatch::WholeName), Err(ErrorKind::NotFound));
         assert_eq!(find("fix upload", None, TextMatch::WholeName), Ok(41));
+    }
+
+    #[test]
+    fn a_whole_name_comes_before_the_words_of_other_rows() {
+        let rows = [row("1111", 41, "checkout", "/a"), row("2222", 42, "c", "/a")];
+        assert_eq!(resolve(&rows, &[], &typed("c", None), TextMatch::Anywhere).unwrap().pid, 42);
     }
 
     #[test]
