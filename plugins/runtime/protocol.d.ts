@@ -5158,7 +5158,7 @@ export interface IsViewed {
 /**
  * Answers with an agent's row as soon as it is in a wanted state, which may be at once.
  *
- * A settled Pi is still waited for while it has a task that it has not begun, a queued message or working agents.
+ * A settled agent is still waited for while it has a task that it has not begun, a queued message or working agents.
  */
 export interface WaitUntil {
   /**

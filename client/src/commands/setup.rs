@@ -176,7 +176,8 @@ fn replace_other_daemon(home: &Home) -> anyhow::Result<()> {
     let now = lifecycle::restart(home)?.version;
     ensure!(
         now == VERSION,
-        "a daemon of version {now} keeps coming back; type /reload in each Pi, and run `pictl setup` with no option"
+        "a daemon of version {now} keeps coming back; type /reload in each Pi, restart other agents, \
+        and run `pictl setup` with no option"
     );
     Ok(say!("Replaced the daemon of version {}.", old.version)?)
 }

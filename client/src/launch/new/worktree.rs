@@ -1,9 +1,10 @@
-//! The worktree of a start: the user's settings for it, waiting for it, and undoing it if its Pi does not start.
+//! The worktree of a start: the user's settings for it, waiting for it, and undoing it if its agent does not start.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
+use pictl_agents::about;
 use pictl_git::repository::{Repository, name_of, outermost_checkout};
 use pictl_git::tasks::kept;
 use pictl_git::worktree::{Wanted, Worktree};
@@ -209,7 +210,7 @@ impl Claimed {
 
     /// What would surprise the user about the agent of `row`.
     pub fn into_notes(self, row: &Instance) -> Vec<String> {
-        let asks_for_trust = row.is_asking() && row.reason == Some(Reason::Starting);
+        let asks_for_trust = about(&row.agent).is_default && row.is_asking() && row.reason == Some(Reason::Starting);
         let parent = self.worktree.top.parent().unwrap_or(&self.worktree.top).display();
         let of_trust = format!(
             "Pi asks for trust in each new worktree. To stop that, have it trust the parent folder, {parent}, or add: -- --approve"

@@ -33,7 +33,7 @@ pub struct Excerpt {
 
 /// Answers with an agent's row as soon as it is in a wanted state, which may be at once.
 ///
-/// A settled Pi is still waited for while it has a task that it has not begun, a queued message or working agents.
+/// A settled agent is still waited for while it has a task that it has not begun, a queued message or working agents.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct WaitUntil {
     /// The agent.
