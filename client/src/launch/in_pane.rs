@@ -63,7 +63,7 @@ impl<'a> PaneStart<'a> {
 
     /// Returns true once the shell runs the agent, and false as soon as `is_wanted` does.
     pub fn run(&mut self, mut is_wanted: impl FnMut(&Stage) -> anyhow::Result<bool>) -> anyhow::Result<bool> {
-        let mut is_sent = false;
+        let (mut is_sent, mut has_told_of_setup) = (false, false);
         let mut waiting = Stopwatch::start();
         loop {
             let before = self.stage.clone();
@@ -81,6 +81,11 @@ impl<'a> PaneStart<'a> {
                 }
                 _ if has_ended => bail!(self.with_last_words(&format!("the pane's shell did not start {name}"))),
                 stage if !is_wanted(stage)? => return Ok(false),
+                Stage::SettingUp(_) if !has_told_of_setup && waiting.elapsed() > STILL_FOR => {
+                    has_told_of_setup = true;
+                    let PaneDetails { session, window_index, .. } = self.pane;
+                    (self.tell)(&format!("waiting for the set-up command, in window {session}:{window_index}"));
+                }
                 Stage::SettingUp(_) => self.check_time(&waiting, SETUP_TIMEOUT, "the set-up command did not end")?,
                 Stage::Asking if !is_sent => is_sent = self.channel.send(&self.start).map(|()| true)?,
                 _ => {

@@ -77,6 +77,17 @@ fn a_second_start_waits_for_the_set_up_and_loses_nothing_if_the_first_is_cancell
 }
 
 #[test]
+fn a_long_set_up_is_named_with_its_window() {
+    let sandbox = with_repository();
+    let clock = sandbox.client_clock();
+    sandbox.write(CONFIG, format!("[worktrees.repos.'~/app']\nsetup = '{HOLD}'"));
+    let new = start(&sandbox);
+    wait_held(&sandbox, 1);
+    let is_told = |said: &String| said.contains("waiting for the set-up command, in window app:");
+    clock.advance_until("the note", seconds(10), || new.stderr(), is_told);
+}
+
+#[test]
 fn a_set_up_that_failed_is_run_again_at_the_top_and_the_agent_starts_in_the_users_subfolder() {
     let sandbox = with_repository();
     sandbox.write(CONFIG, "[worktrees.repos.'~/app']\nsetup = 'echo try >> lock; test -e ~/online'");
