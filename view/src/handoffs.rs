@@ -11,10 +11,11 @@ pub fn facts(Handoff { work, cost, .. }: &Handoff) -> Vec<(&'static str, String)
     work.into_iter().chain(dollars(*cost).map(|cost| ("Cost", cost))).collect()
 }
 
-/// What came of completing a window.
-pub fn completion(Completed { handoff, .. }: &Completed) -> String {
+/// What came of completing a window. A handoff stays on the `host` of its profile.
+pub fn completion(Completed { handoff, .. }: &Completed, host: Option<&str>) -> String {
+    let there = host.map(|host| format!(" on {host}")).unwrap_or_default();
     match handoff {
-        Some(listed) => format!("completed; read its handoff with: pictl handoffs --show {}", listed.handoff.id),
+        Some(listed) => format!("completed; read its handoff{there} with: pictl handoffs --show {}", listed.handoff.id),
         None => "completed; it had no message, so it leaves no handoff".into(),
     }
 }

@@ -25,6 +25,6 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     output::note_dropped(&completed.dropped, "that window");
     Ok(match &completed.handoff {
         Some(listed) => output::handoffs::print(listed),
-        None => output::say!("{}", pictl_view::handoffs::completion(&completed)),
+        None => output::say!("{}", pictl_view::handoffs::completion(&completed, None)),
     }?)
 }

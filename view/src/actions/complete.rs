@@ -36,7 +36,7 @@ async fn complete(run: &mut Run<'_>) -> Report {
     let mut close = Close { targets: vec![run.row.id.to_string()], dry_run: true, ..Close::default() };
     plan(run, &mut close, "complete").await?;
     let completed = run.daemon.call(Complete { target: run.target(), force: close.force }).await?;
-    let mut lines = vec![handoffs::completion(&completed)];
+    let mut lines = vec![handoffs::completion(&completed, run.row.host.as_deref())];
     add_dropped(&mut lines, &completed.dropped);
     Ok(lines)
 }
