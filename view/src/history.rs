@@ -76,7 +76,7 @@ fn lines(entries: &[HistoryEntry], room: Option<usize>, now: Timestamp) -> Vec<C
 fn cells(entry: &HistoryEntry, now: Timestamp) -> Vec<Cell> {
     let style = EVENTS.iter().find(|(event, _)| *event == entry.event).map_or(MUTED, |(_, style)| *style);
     let host = entry.host.as_ref().map(|host| format!("{host}:"));
-    let repo = entry.repo.clone().filter(|repo| *repo != entry.name);
+    let repo = entry.repo.clone().filter(|repo| *repo != entry.name || host.is_some());
     let notes = [
         entry.agent.as_ref().filter(|agent| !about(agent).is_default).map(|agent| format!("{:.16}", agent.as_str())),
         entry.mid_run.then(|| "mid-run".into()),
@@ -140,6 +140,13 @@ mod tests {
         ];
         assert_eq!(lines, expected);
         assert_eq!(summary, "$1.75 in 9h  1 died  1 finished  1 landed");
+    }
+
+    #[test]
+    fn a_host_is_followed_by_its_repository_even_if_that_is_the_name() {
+        let (host, repo) = (Some("box".into()), Some("shop".into()));
+        let entry = HistoryEntry { name: "shop".into(), host, repo, ..HistoryEntry::default() };
+        assert_eq!(cells(&entry, NOW)[3].text(), "box:shop");
     }
 
     #[test]
