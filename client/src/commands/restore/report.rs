@@ -102,7 +102,8 @@ pub fn describe(Restorable { entry, .. }: &Restorable, flags: &[PlannedFlag]) ->
         lines.push(format!("which ran under `{wrapper}`, and must come back under it"));
     }
     let Unfinished { running, queued, .. } = entry.unfinished.unwrap_or_default();
-    lines.extend(running.then(|| "whose run was cut off, and does not go on by itself".into()));
+    // OpenCode 2's server may go on with it, so this promises nothing of the agent.
+    lines.extend(running.then(|| "which was at work, and is not prompted to go on".into()));
     lines.extend((queued > 0).then(|| format!("which lost {}", words::count(queued.into(), "queued prompt"))));
     lines
 }
