@@ -4,7 +4,7 @@
 // synchronously, so we cannot hang where it has not.
 
 import { join } from "node:path";
-import { readJson } from "../storage/files.ts";
+import { readJsonSync } from "../storage/files.ts";
 import { agentDir } from "../storage/paths.ts";
 
 /** A person edits a settings file, so any key may hold anything. */
@@ -15,5 +15,5 @@ export const PI_SETTINGS = readSettings("settings.json");
 export const SUBAGENT_SETTINGS = readSettings("extensions/subagent/config.json");
 
 function readSettings(path: string): Settings {
-  return (readJson(join(agentDir(), path)) ?? {}) as Settings;
+  return (readJsonSync(join(agentDir(), path)) ?? {}) as Settings;
 }

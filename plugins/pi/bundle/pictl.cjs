@@ -585,13 +585,33 @@ var init_hold = __esm({
   }
 });
 
-// plugins/pi/storage/files.ts
-function readJson(path) {
+// plugins/runtime/text/json.ts
+function parseJson(text2) {
   try {
-    return JSON.parse((0, import_node_fs2.readFileSync)(path, "utf8").replace(/^\uFEFF/, "")) ?? void 0;
+    return JSON.parse(text2) ?? void 0;
   } catch {
     return void 0;
   }
+}
+var init_json = __esm({
+  "plugins/runtime/text/json.ts"() {
+    "use strict";
+  }
+});
+
+// plugins/pi/storage/files.ts
+function readJson(path) {
+  return (0, import_promises.readFile)(path, "utf8").then(parse, () => void 0);
+}
+function readJsonSync(path) {
+  try {
+    return parse((0, import_node_fs2.readFileSync)(path, "utf8"));
+  } catch {
+    return void 0;
+  }
+}
+function parse(text2) {
+  return parseJson(text2.replace(/^\uFEFF/, "")) ?? void 0;
 }
 async function replaceFile(path, text2) {
   await (0, import_promises.mkdir)((0, import_node_path2.dirname)(path), { recursive: true, mode: 448 });
@@ -614,6 +634,7 @@ var init_files2 = __esm({
     import_node_fs2 = require("node:fs");
     import_promises = require("node:fs/promises");
     import_node_path2 = require("node:path");
+    init_json();
   }
 });
 
@@ -827,20 +848,6 @@ var init_quirks = __esm({
     init_errors();
     init_agent_sessions();
     UNKNOWN_SENDER = "<runtime>";
-  }
-});
-
-// plugins/runtime/text/json.ts
-function parseJson(text2) {
-  try {
-    return JSON.parse(text2) ?? void 0;
-  } catch {
-    return void 0;
-  }
-}
-var init_json = __esm({
-  "plugins/runtime/text/json.ts"() {
-    "use strict";
   }
 });
 
@@ -1086,7 +1093,7 @@ var init_paths = __esm({
 
 // plugins/pi/api/settings.ts
 function readSettings(path) {
-  return readJson((0, import_node_path6.join)(agentDir(), path)) ?? {};
+  return readJsonSync((0, import_node_path6.join)(agentDir(), path)) ?? {};
 }
 var import_node_path6, PI_SETTINGS, SUBAGENT_SETTINGS;
 var init_settings = __esm({
@@ -1429,8 +1436,8 @@ function inheritedParent(env) {
 }
 function kernelIdentity() {
   if (process.platform !== "linux") return {};
-  const stat4 = (0, import_node_fs5.readFileSync)("/proc/self/stat", "utf8");
-  const fromThirdField = stat4.slice(stat4.lastIndexOf(")") + 2).split(" ");
+  const stat5 = (0, import_node_fs5.readFileSync)("/proc/self/stat", "utf8");
+  const fromThirdField = stat5.slice(stat5.lastIndexOf(")") + 2).split(" ");
   return {
     boot_id: (0, import_node_fs5.readFileSync)("/proc/sys/kernel/random/boot_id", "utf8").trim(),
     start_ticks: Number(fromThirdField[22 - 3]),
@@ -5799,20 +5806,21 @@ function sessionFilesIn(record) {
   const sessions = [record, ...embedded];
   return sessions.map((session) => session?.session_file).filter((path) => typeof path === "string");
 }
-function readRecords(folder) {
-  return (0, import_node_fs8.readdirSync)(folder).flatMap((name) => readRecord((0, import_node_path12.join)(folder, name)) ?? []);
+async function readRecords(folder) {
+  const records = [];
+  for (const path of (await (0, import_promises7.readdir)(folder)).map((name) => (0, import_node_path12.join)(folder, name))) {
+    const stats = await (0, import_promises7.stat)(path).catch(() => void 0);
+    if (!stats?.isFile() || stats.size > MAX_RECORD_BYTES) continue;
+    const record = await readJson(path);
+    if (typeof record?.session_file === "string") records.push(record);
+  }
+  return records;
 }
-function readRecord(path) {
-  const stats = (0, import_node_fs8.statSync)(path, { throwIfNoEntry: false });
-  if (!stats?.isFile() || stats.size > MAX_RECORD_BYTES) return void 0;
-  const record = readJson(path);
-  return typeof record?.session_file === "string" ? record : void 0;
-}
-var import_node_fs8, import_node_path12;
+var import_promises7, import_node_path12;
 var init_records = __esm({
   "plugins/pi/sessions/records.ts"() {
     "use strict";
-    import_node_fs8 = require("node:fs");
+    import_promises7 = require("node:fs/promises");
     import_node_path12 = require("node:path");
     init_error_log();
     init_errors();
@@ -6495,11 +6503,11 @@ var init_inbox = __esm({
 
 // plugins/pi/api/session-file.ts
 async function readSession(path, start = 0) {
-  const { size: size2 } = await (0, import_promises7.stat)(path);
+  const { size: size2 } = await (0, import_promises8.stat)(path);
   if (size2 - start > MAX_FILE_BYTES) {
     throw outsideError("EFBIG", `${path} is over the limit of 256 MiB`);
   }
-  const all = (0, import_pi_coding_agent4.parseSessionEntries)(await (0, import_consumers2.text)((0, import_node_fs9.createReadStream)(path, { start })));
+  const all = (0, import_pi_coding_agent4.parseSessionEntries)(await (0, import_consumers2.text)((0, import_node_fs8.createReadStream)(path, { start })));
   return {
     sessionId: all.find((entry) => entry.type === "session")?.id,
     entries: all.filter((entry) => entry.type !== "session")
@@ -6514,12 +6522,12 @@ function branchOf(entries) {
   }
   return branch.reverse();
 }
-var import_node_fs9, import_promises7, import_consumers2, import_pi_coding_agent4, MAX_FILE_BYTES;
+var import_node_fs8, import_promises8, import_consumers2, import_pi_coding_agent4, MAX_FILE_BYTES;
 var init_session_file = __esm({
   "plugins/pi/api/session-file.ts"() {
     "use strict";
-    import_node_fs9 = require("node:fs");
-    import_promises7 = require("node:fs/promises");
+    import_node_fs8 = require("node:fs");
+    import_promises8 = require("node:fs/promises");
     import_consumers2 = require("node:stream/consumers");
     import_pi_coding_agent4 = require("@earendil-works/pi-coding-agent");
     init_errors();
@@ -7000,17 +7008,17 @@ async function waitForReply(asker, role, hasMessage, signal) {
   role.awaitsReply = true;
   asker.showRole();
   try {
-    while (!hasMessage()) await (0, import_promises8.setTimeout)(POLL_INTERVAL_MS3, void 0, { signal });
+    while (!hasMessage()) await (0, import_promises9.setTimeout)(POLL_INTERVAL_MS3, void 0, { signal });
   } finally {
     role.awaitsReply = void 0;
     asker.showRole();
   }
 }
-var import_promises8, import_typebox2, POLL_INTERVAL_MS3, QUESTION2, message;
+var import_promises9, import_typebox2, POLL_INTERVAL_MS3, QUESTION2, message;
 var init_tell_parent = __esm({
   "plugins/pi/profiles/tell-parent.ts"() {
     "use strict";
-    import_promises8 = require("node:timers/promises");
+    import_promises9 = require("node:timers/promises");
     import_typebox2 = require("typebox");
     init_errors();
     init_tools();
@@ -7118,7 +7126,7 @@ async function withNewTask({ install }, { cwd, branch, signal }, start) {
   maker.stderr.setEncoding("utf8").on("data", (text2) => {
     errors2 = (errors2 + text2).slice(-MAX_ERROR_LENGTH);
   });
-  const ended = (0, import_node_events3.once)(maker, "exit").then(() => (0, import_promises9.setTimeout)(LAST_OUTPUT_MS));
+  const ended = (0, import_node_events3.once)(maker, "exit").then(() => (0, import_promises10.setTimeout)(LAST_OUTPUT_MS));
   const cancel = () => succeeds(() => maker.pid && process.kill(-maker.pid, "SIGTERM"));
   const deadline = setTimeout(cancel, SET_UP_TIMEOUT_MS);
   signal?.addEventListener("abort", cancel);
@@ -7172,14 +7180,14 @@ function findTask({ daemon }, { id }) {
   const policy = { ...WAIT_FOR_DAEMON, timeoutMs: GIT_TIMEOUT_MS };
   return daemon.request("tasks.get", { target: id, or_ended: true }, policy);
 }
-var import_node_child_process4, import_node_events3, import_node_readline, import_promises9, SET_UP_TIMEOUT_MS, GIT_TIMEOUT_MS, DIRENV_TIMEOUT_MS, NO_DIRENV, LAST_OUTPUT_MS, MAX_ERROR_LENGTH;
+var import_node_child_process4, import_node_events3, import_node_readline, import_promises10, SET_UP_TIMEOUT_MS, GIT_TIMEOUT_MS, DIRENV_TIMEOUT_MS, NO_DIRENV, LAST_OUTPUT_MS, MAX_ERROR_LENGTH;
 var init_work = __esm({
   "plugins/pi/background-agents/work.ts"() {
     "use strict";
     import_node_child_process4 = require("node:child_process");
     import_node_events3 = require("node:events");
     import_node_readline = require("node:readline");
-    import_promises9 = require("node:timers/promises");
+    import_promises10 = require("node:timers/promises");
     init_host();
     init_policies();
     init_errors();
@@ -7260,8 +7268,8 @@ async function takeApiKey({ modelRegistry }) {
   const descriptor = Number(process.env[KEY_VARIABLE]);
   Reflect.deleteProperty(process.env, KEY_VARIABLE);
   if (!descriptor) return;
-  const { provider, key } = JSON.parse((0, import_node_fs10.readFileSync)(descriptor, "utf8"));
-  (0, import_node_fs10.closeSync)(descriptor);
+  const { provider, key } = JSON.parse((0, import_node_fs9.readFileSync)(descriptor, "utf8"));
+  (0, import_node_fs9.closeSync)(descriptor);
   const registry = modelRegistry;
   if (!takesKeys(registry)) {
     throw new Error("this Pi cannot take its parent's --api-key; store the key with /login");
@@ -7272,11 +7280,11 @@ function takesKeys(registry) {
   const { runtime } = registry;
   return hasMethods("modelRegistry.runtime", runtime, "setRuntimeApiKey");
 }
-var import_node_fs10, KEY_VARIABLE;
+var import_node_fs9, KEY_VARIABLE;
 var init_api_key = __esm({
   "plugins/pi/private/api-key.ts"() {
     "use strict";
-    import_node_fs10 = require("node:fs");
+    import_node_fs9 = require("node:fs");
     init_misfits();
     KEY_VARIABLE = "PICTL_KEY_FD";
   }
@@ -7639,7 +7647,7 @@ async function settingsToContinue(core, handoff) {
   if (!transcript) throw new Error(`The agent ${id} saved no conversation. Start a new one.`);
   const { sessionId } = await readSession(transcript);
   const folder = sessionsFolder(core, profile);
-  const names = await (0, import_promises10.readdir)(folder).catch(() => []);
+  const names = await (0, import_promises11.readdir)(folder).catch(() => []);
   const name = names.find((file) => file.endsWith(`_${sessionId}.jsonl`));
   const fork = name ? (0, import_node_path15.join)(folder, name) : transcript;
   const { model, thinkingLevel } = (0, import_pi_coding_agent5.buildSessionContext)((await readSession(fork)).entries);
@@ -7668,11 +7676,11 @@ function modelNamed({ modelRegistry, model: own }, name) {
 function fullName({ provider, id }) {
   return `${provider}/${id}`;
 }
-var import_promises10, import_node_path15, import_pi_coding_agent5, NOT_INHERITED, MAX_MODELS_LISTED;
+var import_promises11, import_node_path15, import_pi_coding_agent5, NOT_INHERITED, MAX_MODELS_LISTED;
 var init_launch = __esm({
   "plugins/pi/background-agents/launch.ts"() {
     "use strict";
-    import_promises10 = require("node:fs/promises");
+    import_promises11 = require("node:fs/promises");
     import_node_path15 = require("node:path");
     import_pi_coding_agent5 = require("@earendil-works/pi-coding-agent");
     init_command_line();
@@ -7991,11 +7999,11 @@ function unlessAborted(work, signal) {
     work.then(resolve7, reject);
   });
 }
-var import_promises11, RETRY_INTERVAL_MS6, HAND_OFF, MAX_HANDOFF_LENGTH, FIRST_SYNC_TIMEOUT_MS, FIRST_SYNC_TIMEOUT_WITHOUT_DAEMON_MS, FRESH_SYNC_TIMEOUT_MS, Member;
+var import_promises12, RETRY_INTERVAL_MS6, HAND_OFF, MAX_HANDOFF_LENGTH, FIRST_SYNC_TIMEOUT_MS, FIRST_SYNC_TIMEOUT_WITHOUT_DAEMON_MS, FRESH_SYNC_TIMEOUT_MS, Member;
 var init_member = __esm({
   "plugins/pi/profiles/member.ts"() {
     "use strict";
-    import_promises11 = require("node:timers/promises");
+    import_promises12 = require("node:timers/promises");
     init_exit_signals();
     init_policies();
     init_error_log();
@@ -8176,7 +8184,7 @@ var init_member = __esm({
       async #freshMainAccess() {
         const timeoutMs = this.#mainAccess ? FRESH_SYNC_TIMEOUT_MS : FIRST_SYNC_TIMEOUT_MS;
         const synced = this.#core.daemon.connected && this.#sync({}).catch(() => void 0);
-        await Promise.race([synced, (0, import_promises11.setTimeout)(timeoutMs, void 0, { ref: false })]);
+        await Promise.race([synced, (0, import_promises12.setTimeout)(timeoutMs, void 0, { ref: false })]);
         return this.#mainAccess;
       }
       /** Lets the session find its profile again when it is resumed. */
@@ -9390,7 +9398,7 @@ async function offerJump(core, ctx, { id }) {
 }
 async function leaveTakenSession(commands, core, ctx, holder) {
   const othersCommands = Promise.allSettled(startOf(ctx)?.commands ?? []);
-  const timeout = (0, import_promises13.setTimeout)(COMMANDS_TIMEOUT_MS, void 0, { ref: false });
+  const timeout = (0, import_promises14.setTimeout)(COMMANDS_TIMEOUT_MS, void 0, { ref: false });
   if (!await Promise.race([othersCommands, timeout])) return false;
   const request = { ...sessionDirsOf(ctx), current: sessionFileOf(ctx), choice: "latest" };
   const free = await core.daemon.request("sessions.pick", request, { timeoutMs: PICK_TIMEOUT_MS }).catch(swallow("sessions.pick"));
@@ -9413,11 +9421,11 @@ function printHeader({ sessionManager }) {
   printToStdout(`${JSON.stringify(sessionManager.getHeader())}
 `);
 }
-var import_promises13, PICK_TIMEOUT_MS, COMMANDS_TIMEOUT_MS;
+var import_promises14, PICK_TIMEOUT_MS, COMMANDS_TIMEOUT_MS;
 var init_taken = __esm({
   "plugins/pi/sessions/taken.ts"() {
     "use strict";
-    import_promises13 = require("node:timers/promises");
+    import_promises14 = require("node:timers/promises");
     init_in_pi();
     init_error_log();
     init_errors();
@@ -10041,7 +10049,7 @@ init_files2();
 var ON_PATH = "pictl";
 var PLATFORM_PACKAGE = `pictl-${process.platform}-${process.arch}`;
 function readInstall() {
-  const manifest = readJson(new URL("install.json", entryUrl)) ?? {};
+  const manifest = readJsonSync(new URL("install.json", entryUrl)) ?? {};
   const { version, pictl: pictl2 } = manifest;
   if (typeof version !== "string") return { pictl: ON_PATH };
   return { version, pictl: typeof pictl2 === "string" ? pictl2 : packagedProgram() };
@@ -11526,20 +11534,20 @@ init_user_files();
 
 // plugins/pi/restore/entry-file.ts
 var import_node_crypto2 = require("node:crypto");
-var import_node_fs11 = require("node:fs");
-var import_promises12 = require("node:fs/promises");
+var import_promises13 = require("node:fs/promises");
 var import_node_path16 = require("node:path");
 var import_node_util4 = require("node:util");
+init_files();
 init_error_log();
 init_files2();
 var KEY_LENGTH = 16;
 async function writeEntry(home, last, entry, { hasWorked }) {
   const key = (0, import_node_crypto2.createHash)("sha256").update(entry.session_file).digest("hex").slice(0, KEY_LENGTH);
   const path = (0, import_node_path16.join)(home.state, "restore", `${key}.json`);
-  if ((0, import_node_util4.isDeepStrictEqual)(last.entry, entry) && isWrittenBy(path, entry.instance)) return;
-  const stored = readJson(path);
+  if ((0, import_node_util4.isDeepStrictEqual)(last.entry, entry) && await isWrittenBy(path, entry.instance)) return;
+  const stored = await readJson(path);
   const isOwn = stored?.v !== 1 || [entry.instance, entry.restored_from].includes(stored.instance);
-  if (!isOwn && (!hasWorked || isStillOpen(home.live, stored))) {
+  if (!isOwn && (!hasWorked || await isStillOpen(home.live, stored))) {
     return removeEntry(last, entry.instance);
   }
   const text2 = `${JSON.stringify({ ...entry, saved_at: Date.now() })}
@@ -11559,24 +11567,26 @@ async function removeEntry(last, instance) {
   const { path } = last;
   last.path = void 0;
   last.entry = void 0;
-  if (!path || !isWrittenBy(path, instance)) return;
-  attempt("restore entry", () => {
-    (0, import_node_fs11.rmSync)(path);
-    (0, import_node_fs11.rmSync)(path.replace(/\.json$/, ".note"), { force: true });
-  });
-  await syncFolder((0, import_node_path16.dirname)(path)).catch(swallow("restore entry"));
+  if (!path || !await isWrittenBy(path, instance)) return;
+  try {
+    await (0, import_promises13.rm)(path);
+    await (0, import_promises13.rm)(path.replace(/\.json$/, ".note"), { force: true });
+    await syncFolder((0, import_node_path16.dirname)(path));
+  } catch (error) {
+    swallow("restore entry")(error);
+  }
 }
 async function keepIfUnreadable(path) {
-  const entry = readJson(path);
-  if (entry?.v !== 1 && (0, import_node_fs11.existsSync)(path)) await (0, import_promises12.copyFile)(path, `${path}.unreadable`);
+  const entry = await readJson(path);
+  if (entry?.v !== 1 && await nodeFiles.exists(path)) await (0, import_promises13.copyFile)(path, `${path}.unreadable`);
 }
-function isStillOpen(live, { instance, session_file }) {
-  const name = (0, import_node_fs11.readdirSync)(live).find((name2) => name2.endsWith(`-${instance}.json`));
-  const record = name && readJson((0, import_node_path16.join)(live, name));
+async function isStillOpen(live, { instance, session_file }) {
+  const name = (await (0, import_promises13.readdir)(live)).find((name2) => name2.endsWith(`-${instance}.json`));
+  const record = name && await readJson((0, import_node_path16.join)(live, name));
   return Boolean(record && record.session_file === session_file);
 }
-function isWrittenBy(path, instance) {
-  const entry = readJson(path);
+async function isWrittenBy(path, instance) {
+  const entry = await readJson(path);
   return entry?.instance === instance;
 }
 

@@ -2,7 +2,7 @@
 
 import { createRequire } from "node:module";
 import { attempt } from "../../runtime/error-log.ts";
-import { readJson } from "../storage/files.ts";
+import { readJsonSync } from "../storage/files.ts";
 
 export interface Install {
   /** Absent when Pi loads the extension from a checkout. */
@@ -19,7 +19,7 @@ export const PLATFORM_PACKAGE = `pictl-${process.platform}-${process.arch}`;
 
 /** `pictl setup` notes both beside this code. The npm package notes only the version. */
 export function readInstall(): Install {
-  const manifest = readJson(new URL("install.json", import.meta.url)) ?? {};
+  const manifest = readJsonSync(new URL("install.json", import.meta.url)) ?? {};
   const { version, pictl } = manifest as { version?: unknown; pictl?: unknown };
   if (typeof version !== "string") return { pictl: ON_PATH };
   return { version, pictl: typeof pictl === "string" ? pictl : packagedProgram() };

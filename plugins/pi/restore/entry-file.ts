@@ -1,11 +1,11 @@
 // This Pi's restore entry on disk. It needs no daemon, and never fails. Make one call at a time.
 
 import { createHash } from "node:crypto";
-import { existsSync, readdirSync, rmSync } from "node:fs";
-import { copyFile } from "node:fs/promises";
+import { copyFile, readdir, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { attempt, swallow } from "../../runtime/error-log.ts";
+import { nodeFiles } from "../../node/files.ts";
+import { swallow } from "../../runtime/error-log.ts";
 import type { InstanceId, RestoreEntry } from "../../runtime/protocol.d.ts";
 import type { LiveRecord } from "../../runtime/status/record.ts";
 import { readJson, replaceFile, syncFolder } from "../storage/files.ts";
@@ -31,11 +31,11 @@ export async function writeEntry(
 ): Promise<void> {
   const key = createHash("sha256").update(entry.session_file).digest("hex").slice(0, KEY_LENGTH);
   const path = join(home.state, "restore", `${key}.json`);
-  if (isDeepStrictEqual(last.entry, entry) && isWrittenBy(path, entry.instance)) return;
-  const stored = readJson(path) as RestoreEntry | undefined;
+  if (isDeepStrictEqual(last.entry, entry) && (await isWrittenBy(path, entry.instance))) return;
+  const stored = (await readJson(path)) as RestoreEntry | undefined;
   const isOwn = stored?.v !== 1 || [entry.instance, entry.restored_from].includes(stored.instance);
   // A Pi that only looks at a session, or shares it with a live one, leaves its entry alone.
-  if (!isOwn && (!hasWorked || isStillOpen(home.live, stored))) {
+  if (!isOwn && (!hasWorked || (await isStillOpen(home.live, stored)))) {
     return removeEntry(last, entry.instance);
   }
 
@@ -59,28 +59,33 @@ export async function removeEntry(last: LastWrite, instance: InstanceId): Promis
   last.path = undefined;
   last.entry = undefined;
   // Another Pi may have opened the session since.
-  if (!path || !isWrittenBy(path, instance)) return;
-  attempt("restore entry", () => {
-    rmSync(path);
-    rmSync(path.replace(/\.json$/, ".note"), { force: true });
-  });
-  await syncFolder(dirname(path)).catch(swallow("restore entry"));
+  if (!path || !(await isWrittenBy(path, instance))) return;
+  try {
+    await rm(path);
+    await rm(path.replace(/\.json$/, ".note"), { force: true });
+    await syncFolder(dirname(path));
+  } catch (error) {
+    swallow("restore entry")(error);
+  }
 }
 
 /** A running Pi needs its entry. One that is damaged, or from a later release, is kept beside it. */
 async function keepIfUnreadable(path: string): Promise<void> {
-  const entry = readJson(path) as RestoreEntry | undefined;
-  if (entry?.v !== 1 && existsSync(path)) await copyFile(path, `${path}.unreadable`);
+  const entry = (await readJson(path)) as RestoreEntry | undefined;
+  if (entry?.v !== 1 && (await nodeFiles.exists(path))) await copyFile(path, `${path}.unreadable`);
 }
 
 /** The daemon removes the record of a Pi that has died, and a pid would mean nothing across a sandbox. */
-function isStillOpen(live: string, { instance, session_file }: RestoreEntry): boolean {
-  const name = readdirSync(live).find((name) => name.endsWith(`-${instance}.json`));
-  const record = name && (readJson(join(live, name)) as Partial<LiveRecord> | undefined);
+async function isStillOpen(
+  live: string,
+  { instance, session_file }: RestoreEntry,
+): Promise<boolean> {
+  const name = (await readdir(live)).find((name) => name.endsWith(`-${instance}.json`));
+  const record = name && ((await readJson(join(live, name))) as Partial<LiveRecord> | undefined);
   return Boolean(record && record.session_file === session_file);
 }
 
-function isWrittenBy(path: string, instance: InstanceId): boolean {
-  const entry = readJson(path) as RestoreEntry | undefined;
+async function isWrittenBy(path: string, instance: InstanceId): Promise<boolean> {
+  const entry = (await readJson(path)) as RestoreEntry | undefined;
   return entry?.instance === instance;
 }

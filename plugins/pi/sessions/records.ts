@@ -1,6 +1,6 @@
 // Reads the other Pis' records, for when the daemon cannot be asked.
 
-import { readdirSync, statSync } from "node:fs";
+import { readdir, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { swallow } from "../../runtime/error-log.ts";
 import { succeeds } from "../../runtime/errors.ts";
@@ -42,13 +42,14 @@ function sessionFilesIn(record: LiveRecord): string[] {
     .filter((path) => typeof path === "string");
 }
 
-function readRecords(folder: string): LiveRecord[] {
-  return readdirSync(folder).flatMap((name) => readRecord(join(folder, name)) ?? []);
-}
-
-function readRecord(path: string): LiveRecord | undefined {
-  const stats = statSync(path, { throwIfNoEntry: false });
-  if (!stats?.isFile() || stats.size > MAX_RECORD_BYTES) return undefined;
-  const record = readJson(path) as LiveRecord | undefined;
-  return typeof record?.session_file === "string" ? record : undefined;
+/** One at a time, so that a hang takes only one thread. */
+async function readRecords(folder: string): Promise<LiveRecord[]> {
+  const records: LiveRecord[] = [];
+  for (const path of (await readdir(folder)).map((name) => join(folder, name))) {
+    const stats = await stat(path).catch(() => undefined);
+    if (!stats?.isFile() || stats.size > MAX_RECORD_BYTES) continue;
+    const record = (await readJson(path)) as LiveRecord | undefined;
+    if (typeof record?.session_file === "string") records.push(record);
+  }
+  return records;
 }

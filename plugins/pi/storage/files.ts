@@ -1,16 +1,26 @@
 // Reading and writing small files of our own. The user's are left to `user-files/`.
 
 import { readFileSync } from "node:fs";
-import { mkdir, open, rename, writeFile } from "node:fs/promises";
+import { mkdir, open, readFile, rename, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
+import { parseJson } from "../../runtime/text/json.ts";
 
-/** Returns nothing if the file is missing or is not JSON. The caller checks the fields it uses. */
-export function readJson(path: string | URL): unknown {
+/** Gives nothing if the file is missing or is not JSON. The caller checks the fields it uses. */
+export function readJson(path: string): Promise<unknown> {
+  return readFile(path, "utf8").then(parse, () => undefined);
+}
+
+/** The same, for what is read while Pi loads us. */
+export function readJsonSync(path: string | URL): unknown {
   try {
-    return JSON.parse(readFileSync(path, "utf8").replace(/^\uFEFF/, "")) ?? undefined;
+    return parse(readFileSync(path, "utf8"));
   } catch {
     return undefined;
   }
+}
+
+function parse(text: string): unknown {
+  return parseJson(text.replace(/^\uFEFF/, "")) ?? undefined;
 }
 
 /** Writes the file whole or not at all, even if the power is cut. */
