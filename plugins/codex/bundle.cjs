@@ -5400,7 +5400,8 @@ var Reporter = class {
     });
   }
   get #isIdle() {
-    return !this.#activity.work && this.#host.now() - this.#changedAt > IDLE_AFTER_MS;
+    const isSettled = !this.#activity.work && this.#record.status !== "unknown";
+    return isSettled && this.#host.now() - this.#changedAt > IDLE_AFTER_MS;
   }
   #beatLater() {
     const intervalMs = this.#isIdle ? IDLE_HEARTBEAT_INTERVAL_MS : HEARTBEAT_INTERVAL_MS;

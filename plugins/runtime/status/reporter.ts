@@ -11,7 +11,7 @@ import { lineOf, spentBy, withinLimits, type LiveRecord } from "./record.ts";
 const HEARTBEAT_INTERVAL_MS = 2000;
 /** Each beat wakes the agent, so an idle one beats less often. Its row still outlasts a missed beat. */
 const IDLE_HEARTBEAT_INTERVAL_MS = 5000;
-/** An agent is idle if it does no work, and its record has not changed for this long. */
+/** An agent is idle if it is known to do no work, and its record has not changed for this long. */
 const IDLE_AFTER_MS = 10_000;
 const REGISTER_INTERVAL_MS = 5000;
 /** The daemon makes one shorter line of a detail. */
@@ -175,7 +175,8 @@ export class Reporter {
   }
 
   get #isIdle(): boolean {
-    return !this.#activity.work && this.#host.now() - this.#changedAt > IDLE_AFTER_MS;
+    const isSettled = !this.#activity.work && this.#record.status !== "unknown";
+    return isSettled && this.#host.now() - this.#changedAt > IDLE_AFTER_MS;
   }
 
   #beatLater(): void {
