@@ -109,6 +109,8 @@ impl Registry {
         if fs::rename(self.0.join(name), folder.join(name)).is_err() {
             self.remove(name);
         }
+        // A plugin that is killed in the middle of a write leaves its draft.
+        self.remove(Path::new(&format!(".{}", name.display())).with_extension("tmp").as_os_str());
     }
 
     pub fn problem(&self, name: &OsStr, kind: ProblemKind, cause: &str) -> Problem {

@@ -63,11 +63,12 @@ fn a_killed_pis_row_and_record_go_unasked() {
     let mut fake = sandbox.fake().start();
     let mut changes = sandbox.connect();
     changes.subscribe();
+    let draft = sandbox.write(sandbox.live_dir().join(format!(".{}-{}.tmp", fake.pid, fake.id)), "{");
 
     fake.kill();
 
     assert_eq!(changes.notification("instances.changed")["removed"], json!([fake.id]));
-    assert!(!fake.record_path().exists());
+    assert!(!fake.record_path().exists() && !draft.exists());
 }
 
 /// Only a record can hold a reused pid. The daemon has no pid file: `stop` asks it over the socket.
