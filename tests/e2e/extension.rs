@@ -39,7 +39,7 @@ fn a_reload_after_an_upgrade_keeps_the_id_and_runs_the_new_code() {
     let install = json!({"v": 1, "version": "99.0.0", "pictl": env!("CARGO_BIN_EXE_pictl")});
     sandbox.write(folder.join("install.json"), install.to_string());
     let code = fs::read_to_string(folder.join("pictl.cjs")).unwrap();
-    sandbox.write(folder.join("pictl.cjs"), code.replace("Pi dashboard", "Later dashboard"));
+    sandbox.write(folder.join("pictl.cjs"), code.replace("Live agents", "Later dashboard"));
     assert_eq!(pi.new_session()["extension_version"], env!("CARGO_PKG_VERSION"));
     pi.reload();
 

@@ -3532,7 +3532,7 @@ var init_tabs = __esm({
     SCOPE = { agents: true, remote: true };
     SLOW = { background: true, timeoutMs: 12e4 };
     LiveTab = class {
-      title = "Pi dashboard";
+      title = "Live agents";
       name = "live";
       #order;
       #keepsOrder = true;

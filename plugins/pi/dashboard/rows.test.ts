@@ -26,7 +26,7 @@ const ROWS = [
   facts: pieces("no pane"),
 }));
 const LIST = {
-  tab: { title: "Pi dashboard" },
+  tab: { title: "Live agents" },
   page: { summary: pieces("? 1 asking") },
   marked: new Map(),
   setWidth: () => undefined,

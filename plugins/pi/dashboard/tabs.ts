@@ -64,7 +64,7 @@ export interface Tab {
 }
 
 export class LiveTab implements Tab {
-  readonly title = "Pi dashboard";
+  readonly title = "Live agents";
   readonly name = "live";
   #order?: string[];
   #keepsOrder = true;

@@ -4,7 +4,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::support::*;
 
-const TITLE: &str = "Pi dashboard";
+const TITLE: &str = "Live agents";
 
 fn wait_selected(pane: &Pane, name: &str) -> String {
     pane.wait_screen_that(name, |screen| screen.lines().any(|line| line.contains("│›") && line.contains(name)))

@@ -82,7 +82,7 @@ fn an_owner_runs_two_windows_and_three_agents_of_which_one_asks_and_one_crashes(
     windows[0].submit("/dashboard");
     windows[0].pane.wait_screen(&format!("└ {}", TASKS[2]));
     windows[0].pane.press(&["Escape"]);
-    windows[0].pane.wait_screen_that("the dashboard to close", |screen| !screen.contains("Pi dashboard"));
+    windows[0].pane.wait_screen_that("the dashboard to close", |screen| !screen.contains("Live agents"));
     let holders = files_with(&sandbox, TASKS[2], sandbox.pictl_home());
     assert!(holders.contains("profile.json"), "{holders}");
     assert!(holders.lines().all(|file| file.contains("/state/profiles/work/")), "{holders}");
