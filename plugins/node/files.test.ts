@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { readFileSync, rmSync } from "node:fs";
 import { test } from "node:test";
-import { scratchFolder } from "../../../tests/fixtures/scratch.ts";
-import { nodeFiles } from "../../node/files.ts";
-import { RecordFile } from "./record-file.ts";
+import { scratchFolder } from "../../tests/fixtures/scratch.ts";
+import { RecordFile } from "../runtime/status/record-file.ts";
+import { nodeFiles } from "./files.ts";
 
 test("a heartbeat tells of a repair for a deleted file, and not for a write that waits", async (t) => {
   const folder = scratchFolder(t);
