@@ -117,3 +117,8 @@ fn run_to_end(sandbox: &Sandbox, program: &str, arguments: &[&str]) -> Vec<u8> {
     assert!(output.status.success(), "{output:?}");
     output.stdout
 }
+
+pub fn make_empty_repository(sandbox: &Sandbox) {
+    let script = "git init -qb main; git -c user.name=T -c user.email=t@example.com commit -qm first --allow-empty";
+    sandbox.run(sandbox.command("sh").args(["-ec", script])).success();
+}

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::thread::sleep;
 use std::time::Duration;
 
+use crate::git;
 use crate::measure::{Samples, cpu_ms, process_tree, report};
 use crate::support::agents::{Kind, again_offline};
 use crate::support::*;
@@ -131,8 +132,7 @@ fn other(kind: Kind, by_pictl: bool, is_ours: bool) -> Subject {
 
 fn with_repository(is_ours: bool) -> Sandbox {
     let sandbox = Sandbox::bare();
-    let script = "git init -qb main; git -c user.name=T -c user.email=t@example.com commit -qm first --allow-empty";
-    sandbox.run(sandbox.command("sh").args(["-ec", script])).success();
+    git::make_empty_repository(&sandbox);
     if is_ours {
         sandbox.setup();
         sandbox.pictl(["daemon", "start"]).success();

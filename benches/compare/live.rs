@@ -8,7 +8,7 @@ use crate::changes::{self, Subscribers};
 use crate::fake_pis::FakePis;
 use crate::measure::{Samples, cpu_ms, interleave, ms_since, report, resident_mib, time};
 use crate::support::*;
-use crate::{dashboard, sessions};
+use crate::{dashboard, git, sessions};
 
 /// The size that the targets are set for.
 const TARGET_SIZE: usize = 200;
@@ -136,8 +136,7 @@ impl Bench {
 
     /// Asks for all at once, of a real Pi.
     fn large_diffs(&self) {
-        let script = "git init -qb main; git -c user.name=T -c user.email=t@example.com commit -qm first --allow-empty";
-        self.sandbox.run(self.sandbox.command("sh").args(["-ec", script])).success();
+        git::make_empty_repository(&self.sandbox);
         self.sandbox.setup();
         let pi = self.sandbox.pi().rpc();
         let id = self.sandbox.wait_state(pi.pid(), "waiting/editor")["id"].take();

@@ -4000,7 +4000,7 @@ var nodeFiles = {
   rename: fs.rename,
   remove: (path) => fs.rm(path, { force: true }),
   touch: (path, time) => fs.utimes(path, time, time),
-  // The folder is watched, since a file that is replaced is another file. Node looks that up at once.
+  // The folder is watched, since a file that is replaced is another file. Node blocks while it finds that.
   watch(path, onChange) {
     const onEvent = (_, name) => name === (0, import_node_path.basename)(path) && onChange();
     const start = () => (0, import_node_fs.watch)((0, import_node_path.dirname)(path), { persistent: false }, onEvent);

@@ -16,7 +16,7 @@ export const nodeFiles: Files = {
   rename: fs.rename,
   remove: (path) => fs.rm(path, { force: true }),
   touch: (path, time) => fs.utimes(path, time, time),
-  // The folder is watched, since a file that is replaced is another file. Node looks that up at once.
+  // The folder is watched, since a file that is replaced is another file. Node blocks while it finds that.
   watch(path, onChange) {
     const onEvent = (_: unknown, name: string | null) => name === basename(path) && onChange();
     const start = () => watch(dirname(path), { persistent: false }, onEvent);

@@ -112,7 +112,7 @@ function createCore({ identity, kept, lastRun, rev, spent }: ProcessState, insta
   const errorLog = errors.log;
   const hold = keep("restored", () => holdAfter(takeHandover()));
   const starter = daemonStarter(nodeHost, home.root, install.pictl);
-  // Node looks a socket up at once. By then the record is there too, which the daemon needs for a link.
+  // Node blocks while it finds a socket. The wait also lets the record be written, which a link needs.
   const connect = (path: string) =>
     reporter.homeGuard.whenItAnswers().then(() => nodeHost.connect(path));
   const daemon: Daemon = new Daemon({ ...nodeHost, connect }, home.socket, starter);

@@ -32,25 +32,12 @@ struct Instances {
     recounts: Rc<Recounts>,
 }
 
-/// `instances.list`, answered with rows that are already JSON.
+/// A method that gives a snapshot, answered with rows that are already JSON.
 #[derive(Serialize, Deserialize)]
-struct ListAsJson(List);
+struct AsJson<M>(M);
 
-impl Method for ListAsJson {
-    const NAME: &str = List::NAME;
-    type Output = Snapshot<Rc<RawValue>>;
-
-    fn only_reads(&self) -> bool {
-        self.0.only_reads()
-    }
-}
-
-/// The same for `instances.subscribe`.
-#[derive(Serialize, Deserialize)]
-struct SubscribeAsJson(Subscribe);
-
-impl Method for SubscribeAsJson {
-    const NAME: &str = Subscribe::NAME;
+impl<M: Method<Output = Snapshot>> Method for AsJson<M> {
+    const NAME: &str = M::NAME;
     type Output = Snapshot<Rc<RawValue>>;
 
     fn only_reads(&self) -> bool {
@@ -87,7 +74,7 @@ pub fn serve(router: &mut Router, services: &Rc<Services>, restorer: &Rc<Restore
     router.on_read(&instances, counts_view);
 }
 
-async fn list(instances: &Rc<Instances>, _: &Call, request: ListAsJson) -> Result<Snapshot<Rc<RawValue>>, Error> {
+async fn list(instances: &Rc<Instances>, _: &Call, request: AsJson<List>) -> Result<Snapshot<Rc<RawValue>>, Error> {
     let List { filter, recount, scope } = request.0;
     let filter = filter.unwrap_or_default();
     let is_wanted = |row: &Instance| scope.covers(row) && passes(row, &filter);
@@ -135,7 +122,7 @@ async fn counts_view(instances: &Rc<Instances>, _: &Call, request: GetCountsView
 async fn subscribe(
     instances: &Rc<Instances>,
     call: &Call,
-    request: SubscribeAsJson,
+    request: AsJson<Subscribe>,
 ) -> Result<Snapshot<Rc<RawValue>>, Error> {
     let Subscribe { live, keys, scope } = request.0;
     // This comes before any await, so that an `unsubscribe` that was sent right behind the request ends it.

@@ -28,7 +28,7 @@ impl<M: SerializeMap> SerializeStruct for OnlyKeys<'_, M> {
     }
 }
 
-/// serde has a serializer take every kind of value.
+/// A serializer must have a method for every kind of value, and this one takes only structs.
 macro_rules! refuse {
     ($($method:ident $(<$value:ident>)? ($($argument:ty),*) -> $output:ident;)*) => {$(
         fn $method $(<$value: Serialize + ?Sized>)? (self, $(_: $argument),*) -> Result<Self::$output, S::Error> {

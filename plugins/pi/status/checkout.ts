@@ -14,11 +14,11 @@ const MISSES_OF_A_HUNG_FOLDER = 2;
 /** `git init` makes its folder a moment before the files in it. */
 const SETTLING_MS = 100;
 
-type Place = Pick<LiveRecord, "cwd" | "mode">;
+type SessionFolder = Pick<LiveRecord, "cwd" | "mode">;
 
 export interface FollowedCheckout {
   /** Gives nothing if the folder does not answer. */
-  read(session: Place): Promise<Checkout | undefined>;
+  read(session: SessionFolder): Promise<Checkout | undefined>;
   /** Call when the record may be out of date. */
   lookSoon(): void;
 }
@@ -35,7 +35,7 @@ export function followCheckout(
   let hasShutDown = false;
   let misses = 0;
 
-  async function read(session: Place): Promise<Checkout | undefined> {
+  async function read(session: SessionFolder): Promise<Checkout | undefined> {
     const isWatched = !isHeadless(session);
     const found = await describe(session.cwd).catch(swallow("branch"));
     misses = found ? 0 : misses + 1;

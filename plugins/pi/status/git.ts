@@ -16,7 +16,7 @@ export interface Checkout {
 }
 
 interface Found extends Checkout {
-  /** The file that changes with the branch. Outside a checkout, it is the one that would begin one. */
+  /** The file that changes with the branch. Outside a checkout, it is the `.git` that `git init` would make. */
   head: string;
 }
 
