@@ -246,6 +246,14 @@ impl LiveList {
         self.update(|state| state.records.apply_report(report, &mut state.facts));
     }
 
+    pub fn on_linked(&self, id: &InstanceId) {
+        self.state.borrow_mut().records.on_linked(id);
+    }
+
+    pub fn on_unlinked(self: &Rc<Self>, id: &InstanceId) {
+        self.update(|state| state.records.on_unlinked(id, &mut state.facts));
+    }
+
     /// Takes the tasks of a profile's background agents.
     pub fn apply_tasks(self: &Rc<Self>, profile: &str, tasks: Vec<(InstanceId, String)>) {
         let lines = tasks.into_iter().filter_map(|(id, task)| Some((id, tidy_detail(&task)?))).collect();

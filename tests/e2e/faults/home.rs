@@ -1,4 +1,6 @@
-//! A pictl home that hangs does not freeze a Pi.
+//! A pictl home that hangs does not freeze a Pi, and one that is emptied does not set its session free.
+
+use std::fs;
 
 use crate::support::*;
 
@@ -39,6 +41,26 @@ fn a_headless_pi_prints_its_answer_and_ends_while_its_pictl_home_hangs() {
     answer.release();
     let output = pi.finish().success();
     assert_eq!((&*output.stdout, &*output.stderr), ("released\n", ""));
+}
+
+#[test]
+fn a_pi_whose_record_is_deleted_keeps_its_row_and_its_session_until_it_ends() {
+    let sandbox = Sandbox::new();
+    let pi = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
+    let session = pi.run("hello")["session_file"].take();
+    pi.wait_label();
+    pi.round_trip();
+    let states = || sandbox.restore_entries().iter().map(|entry| entry["state"].clone()).collect::<Vec<_>>();
+    wait_until("its entry", states, |states| *states == ["live"]);
+    let (id, record) = (pi.id(), pi.record());
+
+    hang_next_write(&sandbox, &record);
+    fs::remove_file(sandbox.live_dir().join(format!("{}-{id}.json", pi.pid))).unwrap();
+
+    assert_eq!(states(), ["live"]);
+    assert_eq!(sandbox.connect().call("sessions.claim", json!({"path": session}))["holder"]["id"], id);
+    signal(pi.pid, Signal::KILL);
+    wait_until("it to be cut off", states, |states| *states == ["interrupted"]);
 }
 
 /// strace would keep a process from ending, as no lost mount does. So this puts a pipe where the record is written.

@@ -60,6 +60,7 @@ async fn register(links: &Rc<Links>, call: &Call, RegisterLink { id }: RegisterL
     }
     if !links.is_link_of(&id, &call.connection) {
         links.connections.borrow_mut().insert(id.clone(), call.connection.clone());
+        live_list.on_linked(&id);
         links.registered.notify_waiters();
         spawn_local(links.clone().forget_when_closed(id, call.connection.clone()));
     }
@@ -109,6 +110,7 @@ impl Links {
         // The agent may have registered another connection by now.
         if self.is_link_of(&id, &connection) {
             self.connections.borrow_mut().remove(&id);
+            self.services.live_list.on_unlinked(&id);
         }
     }
 }

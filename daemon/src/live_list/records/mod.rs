@@ -1,6 +1,7 @@
 //! Turns the files in `live/` into facts: follows each record from first sight to its process's exit.
 
 mod deadlines;
+mod deleted;
 mod files;
 mod reports;
 #[cfg(test)]
@@ -46,6 +47,8 @@ pub struct Records {
     list_fault: Option<Fault>,
     /// The processes whose record has just gone, and when it went.
     exiting: HashMap<Pid, Instant>,
+    /// The instances whose plugin is connected.
+    linked: HashSet<InstanceId>,
     /// The reports whose file has yet to appear, and when they came.
     early_reports: HashMap<InstanceId, (ReportState, Instant)>,
 }
@@ -61,6 +64,7 @@ impl Records {
             listed_version: None,
             list_fault: None,
             exiting: HashMap::new(),
+            linked: HashSet::new(),
             early_reports: HashMap::new(),
         }
     }
@@ -104,8 +108,12 @@ impl Records {
 
     /// Reads one file, or finds that it has gone.
     pub fn load_record(&mut self, name: &OsStr, facts: &mut Facts) {
+        let read = self.registry.read(name);
+        if read.is_none() && self.keep_until_written_again(name, facts) {
+            return;
+        }
         let id_before = self.files.remove(name).and_then(|file| file.instance().cloned());
-        let file = self.registry.read(name).and_then(|RecordFile { version, heartbeat, record }| {
+        let file = read.and_then(|RecordFile { version, heartbeat, record }| {
             let state = match record {
                 Ok(record) => self.apply_record(name, record, heartbeat, id_before.as_ref(), facts)?,
                 Err(fault) if fault.problem.kind == ProblemKind::Failed => {

@@ -124,6 +124,21 @@ fn a_deleted_record_takes_its_instance_and_its_process_counts_as_exiting_for_a_m
 }
 
 #[test]
+fn a_linked_instance_outlasts_its_file_turns_stale_in_time_and_goes_with_its_link() {
+    let mut fixture = Fixture::new();
+    fixture.write(NAME, json!({}));
+    fixture.records.on_linked(&"a".into());
+    fs::remove_file(fixture.folder.path().join(NAME)).unwrap();
+    fixture.records.load_changed(&mut fixture.facts);
+    fixture.pass_seconds(14);
+    assert!(!fixture.is_stale());
+    fixture.pass_seconds(1);
+    assert!(fixture.is_stale());
+    fixture.records.on_unlinked(&"a".into(), &mut fixture.facts);
+    assert!(fixture.facts.instances.is_empty());
+}
+
+#[test]
 fn a_list_sees_the_last_write_without_its_event_even_if_the_inode_is_used_again() {
     let mut fixture = Fixture::new();
     let [record, draft] = [NAME, "draft"].map(|name| fixture.folder.path().join(name));
