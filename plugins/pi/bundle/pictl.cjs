@@ -5792,7 +5792,7 @@ async function holderInRecords({ home, id, reporter }, file) {
   const real = await realPath(file);
   const names = [(0, import_node_path12.basename)(file), (0, import_node_path12.basename)(real)];
   const isOtherPi = (record) => record.id !== id && succeeds(() => process.kill(record.pid, 0));
-  const records = await reporter.homeGuard.whenItAnswers().then(() => readRecords(home.live)).catch(swallow("claim"));
+  const records = await reporter.homeGuard.whenItAnswers(() => readRecords(home.live)).catch(swallow("claim"));
   for (const record of records?.filter(isOtherPi) ?? []) {
     for (const path of sessionFilesIn(record).filter((path2) => names.includes((0, import_node_path12.basename)(path2)))) {
       const isSame = await realPath(path) === real;
@@ -11545,8 +11545,8 @@ var KEY_LENGTH = 16;
 async function writeEntry(home, last, entry, { hasWorked }) {
   const key = (0, import_node_crypto2.createHash)("sha256").update(entry.session_file).digest("hex").slice(0, KEY_LENGTH);
   const path = (0, import_node_path16.join)(home.state, "restore", `${key}.json`);
-  if ((0, import_node_util4.isDeepStrictEqual)(last.entry, entry) && await isWrittenBy(path, entry.instance)) return;
-  const stored = await readJson(path);
+  const stored = await readEntry(path);
+  if ((0, import_node_util4.isDeepStrictEqual)(last.entry, entry) && stored?.instance === entry.instance) return;
   const isOwn = stored?.v !== 1 || [entry.instance, entry.restored_from].includes(stored.instance);
   if (!isOwn && (!hasWorked || await isStillOpen(home.live, stored))) {
     return removeEntry(last, entry.instance);
@@ -11554,7 +11554,7 @@ async function writeEntry(home, last, entry, { hasWorked }) {
   const text2 = `${JSON.stringify({ ...entry, saved_at: Date.now() })}
 `;
   try {
-    await keepIfUnreadable(path);
+    if (stored?.v !== 1) await keepUnreadable(path);
     await replaceFile(path, text2);
   } catch (error) {
     swallow("restore entry")(error);
@@ -11568,7 +11568,7 @@ async function removeEntry(last, instance) {
   const { path } = last;
   last.path = void 0;
   last.entry = void 0;
-  if (!path || !await isWrittenBy(path, instance)) return;
+  if (!path || (await readEntry(path))?.instance !== instance) return;
   try {
     await (0, import_promises13.rm)(path);
     await (0, import_promises13.rm)(path.replace(/\.json$/, ".note"), { force: true });
@@ -11577,18 +11577,16 @@ async function removeEntry(last, instance) {
     swallow("restore entry")(error);
   }
 }
-async function keepIfUnreadable(path) {
-  const entry = await readJson(path);
-  if (entry?.v !== 1 && await nodeFiles.exists(path)) await (0, import_promises13.copyFile)(path, `${path}.unreadable`);
+async function keepUnreadable(path) {
+  if (await nodeFiles.exists(path)) await (0, import_promises13.copyFile)(path, `${path}.unreadable`);
 }
 async function isStillOpen(live, { instance, session_file }) {
   const name = (await (0, import_promises13.readdir)(live)).find((name2) => name2.endsWith(`-${instance}.json`));
   const record = name && await readJson((0, import_node_path16.join)(live, name));
   return Boolean(record && record.session_file === session_file);
 }
-async function isWrittenBy(path, instance) {
-  const entry = await readJson(path);
-  return entry?.instance === instance;
+async function readEntry(path) {
+  return await readJson(path);
 }
 
 // plugins/pi/restore/register.ts

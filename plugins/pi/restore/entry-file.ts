@@ -31,8 +31,8 @@ export async function writeEntry(
 ): Promise<void> {
   const key = createHash("sha256").update(entry.session_file).digest("hex").slice(0, KEY_LENGTH);
   const path = join(home.state, "restore", `${key}.json`);
-  if (isDeepStrictEqual(last.entry, entry) && (await isWrittenBy(path, entry.instance))) return;
-  const stored = (await readJson(path)) as RestoreEntry | undefined;
+  const stored = await readEntry(path);
+  if (isDeepStrictEqual(last.entry, entry) && stored?.instance === entry.instance) return;
   const isOwn = stored?.v !== 1 || [entry.instance, entry.restored_from].includes(stored.instance);
   // A Pi that only looks at a session, or shares it with a live one, leaves its entry alone.
   if (!isOwn && (!hasWorked || (await isStillOpen(home.live, stored)))) {
@@ -41,7 +41,7 @@ export async function writeEntry(
 
   const text = `${JSON.stringify({ ...entry, saved_at: Date.now() })}\n`;
   try {
-    await keepIfUnreadable(path);
+    if (stored?.v !== 1) await keepUnreadable(path);
     await replaceFile(path, text);
   } catch (error) {
     // The last entry stays, and the next save tries again.
@@ -59,7 +59,7 @@ export async function removeEntry(last: LastWrite, instance: InstanceId): Promis
   last.path = undefined;
   last.entry = undefined;
   // Another Pi may have opened the session since.
-  if (!path || !(await isWrittenBy(path, instance))) return;
+  if (!path || (await readEntry(path))?.instance !== instance) return;
   try {
     await rm(path);
     await rm(path.replace(/\.json$/, ".note"), { force: true });
@@ -70,9 +70,8 @@ export async function removeEntry(last: LastWrite, instance: InstanceId): Promis
 }
 
 /** A running Pi needs its entry. One that is damaged, or from a later release, is kept beside it. */
-async function keepIfUnreadable(path: string): Promise<void> {
-  const entry = (await readJson(path)) as RestoreEntry | undefined;
-  if (entry?.v !== 1 && (await nodeFiles.exists(path))) await copyFile(path, `${path}.unreadable`);
+async function keepUnreadable(path: string): Promise<void> {
+  if (await nodeFiles.exists(path)) await copyFile(path, `${path}.unreadable`);
 }
 
 /** The daemon removes the record of a Pi that has died, and a pid would mean nothing across a sandbox. */
@@ -85,7 +84,6 @@ async function isStillOpen(
   return Boolean(record && record.session_file === session_file);
 }
 
-async function isWrittenBy(path: string, instance: InstanceId): Promise<boolean> {
-  const entry = (await readJson(path)) as RestoreEntry | undefined;
-  return entry?.instance === instance;
+async function readEntry(path: string): Promise<RestoreEntry | undefined> {
+  return (await readJson(path)) as RestoreEntry | undefined;
 }

@@ -21,8 +21,7 @@ export async function holderInRecords(
   const isOtherPi = (record: LiveRecord) =>
     record.id !== id && succeeds(() => process.kill(record.pid, 0));
   const records = await reporter.homeGuard
-    .whenItAnswers()
-    .then(() => readRecords(home.live))
+    .whenItAnswers(() => readRecords(home.live))
     .catch(swallow("claim"));
   for (const record of records?.filter(isOtherPi) ?? []) {
     // Files of other names are not looked at, so another project's lost mount costs no time.

@@ -24,8 +24,8 @@ export class HomeGuard {
    * Resolves once the home has answered, and `work` has then been done, after all earlier work. If that
    * takes too long, or the home is known to hang, it rejects, and the work is still done later.
    */
-  whenItAnswers(work?: () => unknown): Promise<unknown> {
-    const { promise, resolve, reject } = Promise.withResolvers();
+  whenItAnswers<T>(work?: () => T | Promise<T>): Promise<T | undefined> {
+    const { promise, resolve, reject } = Promise.withResolvers<T | undefined>();
     let hasAnswered = false;
     const giveUp = () => {
       this.hangs ||= !hasAnswered;
