@@ -97,14 +97,17 @@ export class AgentProcess {
     const keyPipe = child.stdio[KEY_DESCRIPTOR] as Writable | null;
     keyPipe?.on("error", () => undefined).end(JSON.stringify(apiKey));
 
-    const onEnd = (cause?: Error) => {
+    const onExit = () => {
       listener.onExit();
       this.#exit.resolve(undefined);
+    };
+    const onEnd = (cause?: Error) => {
+      onExit();
       this.#startFailure.resolve(cause?.message ?? (this.#lastError.trim() || "its Pi ended"));
     };
     child.on("error", onEnd);
     // Something that it started may keep its output open.
-    child.on("exit", () => this.#exit.resolve(undefined));
+    child.on("exit", onExit);
     child.on("close", () => onEnd());
     child.stdin.on("error", () => undefined);
     child.stderr.on("data", (chunk: Buffer) => {

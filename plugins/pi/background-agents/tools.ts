@@ -71,8 +71,8 @@ export function registerAgentTools(
         const origin = await originOf(ctx, settings, { hasTask: Boolean(branch) });
         const remarks = await askForMain(ctx, settings);
         const startIn = async (place?: Workplace) => {
-          signal?.throwIfAborted();
           const launch = await launchFor(core, ctx, parent, origin, { ...settings, place });
+          signal?.throwIfAborted();
           const id = await start(launch, task);
           const where = place ? ` on the task ${place.name}, in ${place.folder}` : "";
           const started = `Started the background agent ${id}${where}.`;
@@ -124,7 +124,7 @@ export function registerAgentTools(
       task: Type.String({ description: "What it is to do now." }),
       ...modelParameters("as before"),
     }),
-    execute: (_call, { id, task, model, thinking }, _signal, _onUpdate, ctx) =>
+    execute: (_call, { id, task, model, thinking }, signal, _onUpdate, ctx) =>
       withinAgentLimit(core, async (start) => {
         const handoff = await findHandoff(daemon, profile, id);
         if (!handoff?.agent) {
@@ -136,7 +136,9 @@ export function registerAgentTools(
         const settings = { ...before, ...changes };
         const origin = await originOf(ctx, settings, { hasTask: Boolean(settings.place) });
         const remarks = await askForMain(ctx, settings);
-        const next = await start(await launchFor(core, ctx, parent, origin, settings), task);
+        const launch = await launchFor(core, ctx, parent, origin, settings);
+        signal?.throwIfAborted();
+        const next = await start(launch, task);
         return textResult(
           [`Continued ${id} as the background agent ${next}.`, ...remarks].join("\n"),
         );

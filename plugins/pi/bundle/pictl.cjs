@@ -5716,8 +5716,7 @@ function storedRoleIn(ctx) {
 }
 function ownProfileOf(ctx) {
   const { profile, session } = storedRoleIn(ctx) ?? {};
-  const isInherited = session !== void 0 && session !== ctx.sessionManager.getSessionId();
-  return isInherited ? void 0 : profile ?? void 0;
+  return session === ctx.sessionManager.getSessionId() ? profile ?? void 0 : void 0;
 }
 async function newWindow(ctx, agent) {
   const file = sessionFileOf(ctx);
@@ -7357,13 +7356,16 @@ var init_agent_process = __esm({
         this.#process = child;
         const keyPipe = child.stdio[KEY_DESCRIPTOR];
         keyPipe?.on("error", () => void 0).end(JSON.stringify(apiKey));
-        const onEnd = (cause) => {
+        const onExit = () => {
           listener2.onExit();
           this.#exit.resolve(void 0);
+        };
+        const onEnd = (cause) => {
+          onExit();
           this.#startFailure.resolve(cause?.message ?? (this.#lastError.trim() || "its Pi ended"));
         };
         child.on("error", onEnd);
-        child.on("exit", () => this.#exit.resolve(void 0));
+        child.on("exit", onExit);
         child.on("close", () => onEnd());
         child.stdin.on("error", () => void 0);
         child.stderr.on("data", (chunk) => {
@@ -7787,8 +7789,8 @@ function registerAgentTools(tools, core, parent, main) {
       const origin = await originOf(ctx, settings, { hasTask: Boolean(branch) });
       const remarks = await askForMain(ctx, settings);
       const startIn = async (place) => {
-        signal?.throwIfAborted();
         const launch = await launchFor(core, ctx, parent, origin, { ...settings, place });
+        signal?.throwIfAborted();
         const id = await start(launch, task);
         const where = place ? ` on the task ${place.name}, in ${place.folder}` : "";
         const started = `Started the background agent ${id}${where}.`;
@@ -7831,7 +7833,7 @@ function registerAgentTools(tools, core, parent, main) {
       task: import_typebox4.Type.String({ description: "What it is to do now." }),
       ...modelParameters("as before")
     }),
-    execute: (_call, { id, task, model, thinking }, _signal, _onUpdate, ctx) => withinAgentLimit(core, async (start) => {
+    execute: (_call, { id, task, model, thinking }, signal, _onUpdate, ctx) => withinAgentLimit(core, async (start) => {
       const handoff = await findHandoff(daemon, profile, id);
       if (!handoff?.agent) {
         const advice = `If it still runs, use ${tools.nameOf("tell")}.`;
@@ -7842,7 +7844,9 @@ function registerAgentTools(tools, core, parent, main) {
       const settings = { ...before, ...changes };
       const origin = await originOf(ctx, settings, { hasTask: Boolean(settings.place) });
       const remarks = await askForMain(ctx, settings);
-      const next = await start(await launchFor(core, ctx, parent, origin, settings), task);
+      const launch = await launchFor(core, ctx, parent, origin, settings);
+      signal?.throwIfAborted();
+      const next = await start(launch, task);
       return textResult(
         [`Continued ${id} as the background agent ${next}.`, ...remarks].join("\n")
       );
@@ -9164,6 +9168,7 @@ var init_profiles = __esm({
         if (current && profile !== NO_PROFILE) {
           await this.#core.daemon.request("profiles.list", { name: profile }, WAIT_FOR_DAEMON);
         }
+        if (current && !await this.#mayStopAgents(ctx)) return;
         await this.#leave();
         if (profile !== NO_PROFILE) await this.#open(ctx, { profile, source: "command" });
         const destination = this.#destination ?? (current ? "new" : void 0);

@@ -280,6 +280,7 @@ export class Profiles {
       // This is asked first, so that a typo does not cost the present role.
       await this.#core.daemon.request("profiles.list", { name: profile }, WAIT_FOR_DAEMON);
     }
+    if (current && !(await this.#mayStopAgents(ctx))) return;
     await this.#leave();
     if (profile !== NO_PROFILE) await this.#open(ctx, { profile, source: "command" });
     // The conversation of the profile that was left stays that profile's.

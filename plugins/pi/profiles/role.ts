@@ -60,7 +60,7 @@ export interface StoredRole {
   /** Null once the session has left its profile. */
   profile: string | null;
   role?: "owner" | "window";
-  /** The session that has the role. A fork copies the entry, and has another id. It may be absent. */
+  /** The session that has the role. A fork copies the entry, and has another id. Absent once it has left. */
   session?: string;
   after?: number;
 }
@@ -81,8 +81,7 @@ export function storedRoleIn(ctx: ExtensionContext): StoredRole | undefined {
 /** The profile that this very session belongs to. */
 export function ownProfileOf(ctx: ExtensionContext): string | undefined {
   const { profile, session } = storedRoleIn(ctx) ?? {};
-  const isInherited = session !== undefined && session !== ctx.sessionManager.getSessionId();
-  return isInherited ? undefined : (profile ?? undefined);
+  return session === ctx.sessionManager.getSessionId() ? (profile ?? undefined) : undefined;
 }
 
 /** A window that begins at the present end of the session. */

@@ -53,6 +53,30 @@ fn an_agent_outlives_a_reload_and_reports_and_the_limit_is_kept() {
 }
 
 #[test]
+fn leaving_the_profile_asks_before_it_stops_an_agent() {
+    let sandbox = with_profile();
+    sandbox.pictl(["profile", "create", "other"]).success();
+    sandbox.model().on("delegate", [Reply::tools([spawn("count the files")])]);
+    let _work = sandbox.model().hold("count the files");
+    let owner = in_work(&sandbox).in_pane(&sandbox.tmux().window("work"));
+    owner.run("delegate");
+    let (_, pid) = wait_agent(&sandbox, "running/generating");
+
+    owner.submit("/profile other");
+    owner.pane.wait_screen("Leave this conversation");
+    owner.pane.press(&["Escape"]);
+    owner.pane.wait_screen_that("the question to close", |screen| !screen.contains("Leave this conversation"));
+    owner.run("still here");
+    let row = owner.row();
+    assert_eq!((&row["profile"]["name"], &row["children"]["running"]), (&json!("work"), &json!(1)));
+
+    owner.submit("/profile other");
+    owner.pane.wait_screen("Leave this conversation");
+    owner.pane.press(&["Enter"]);
+    wait_gone(pid);
+}
+
+#[test]
 fn the_last_free_place_goes_to_the_agent_that_was_asked_for_first() {
     let sandbox = with_profile();
     sandbox.write(sandbox.pictl_home().join("config.toml"), "profiles.max_agents = 1");
