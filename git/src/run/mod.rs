@@ -154,7 +154,7 @@ impl<'a> Git<'a> {
         Run::new(self, folder, command)
     }
 
-    /// A command that changes nothing of the user's.
+    /// A git with the fixed settings. Hooks that are defined in settings still run; see `Checkout::run_without_hooks`.
     pub(crate) fn run(&self, folder: &Path, arguments: &[&str]) -> Run<'_> {
         let mut command = Command::new("git");
         self.variables.give_alone(&mut command);

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context, ensure};
 use pictl_protocol::task::numbered;
 
+use crate::Checkout;
 use crate::Git;
 use crate::history::{Branch, short_name};
 use crate::repository::Repository;
@@ -112,7 +113,8 @@ impl Plan {
 /// A branch that has had a commit since is kept.
 pub fn delete_new(git: &Git, common_dir: &Path, branch: Option<&(String, String)>) -> anyhow::Result<()> {
     let Some((name, first_commit)) = branch else { return Ok(()) };
-    let run = |arguments: &[&str]| git.run(common_dir, &["--git-dir=."]).args(arguments);
+    let repository = Checkout::known(git, common_dir, common_dir, common_dir);
+    let run = |arguments: &[&str]| repository.run_without_hooks(&["--git-dir=."]).args(arguments);
     if run(&["rev-parse", "--verify", "--quiet", &format!("refs/heads/{name}")]).answer()?.as_ref()
         == Some(first_commit)
     {

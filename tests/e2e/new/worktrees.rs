@@ -171,6 +171,25 @@ fn a_failed_start_removes_the_worktree_and_branch_that_it_made_and_no_others() {
 }
 
 #[test]
+fn undoing_a_failed_start_runs_no_hook_that_is_defined_in_settings() {
+    let sandbox = sandbox();
+    crate::git::use_git(&sandbox, "git-latest");
+    let app = repository(&sandbox, "app");
+    let on_deletion = r"grep -q ' 0\{40\} refs/heads/' && touch ~/hooked; :";
+    sandbox.run(sandbox.command("git").current_dir(&app).args(["config", "hook.own.command", on_deletion])).success();
+    git(&sandbox, &app, "config hook.own.event reference-transaction");
+    git(&sandbox, &app, "config --global safe.bareRepository explicit");
+
+    assert_refused(&sandbox, &["-w", "x", "--", "--zeppelin"], "Unknown option");
+
+    assert_eq!(git(&sandbox, &app, "branch --format=%(refname:short)"), "main");
+    assert!(!sandbox.path("home/hooked").exists());
+    git(&sandbox, &app, "branch by-hand");
+    git(&sandbox, &app, "branch -D by-hand");
+    assert!(sandbox.path("home/hooked").exists());
+}
+
+#[test]
 fn a_failed_start_keeps_a_worktree_that_has_been_written_in() {
     let sandbox = sandbox();
     repository(&sandbox, "app");
