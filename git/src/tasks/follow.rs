@@ -41,7 +41,7 @@ impl Sighting {
         let Some(tip) = checkout.commit(&full_name)? else { return Ok(None) };
 
         let moves = checkout.reflog(&[&full_name])?;
-        let (created_from, first_commit) = work::creation(&moves, Some(&name)).unzip();
+        let (created_from, first_commit) = work::creation(&checkout, &moves, Some(&name))?.unzip();
         let note = Note::of(&checkout)?;
         let made_folder = note.as_ref().is_some_and(|note| note.first_commit.is_some());
         // The note is of the branch that the worktree was made with.

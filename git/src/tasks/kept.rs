@@ -62,14 +62,17 @@ pub(crate) fn keep_worktree(worktree: &Checkout, key: &str, name: &str, paths: &
     worktree.run_without_hooks(&["update-ref", &index_ref(key), &commit]).lasting().bytes().map(drop)
 }
 
-/// Makes the branch of a task that has been cleared away again, unless it is there. Returns whether it was made.
+/// Makes the branch of a task that has been cleared away again, unless it is there. Returns whether it is a new one.
 pub fn restore_branch(main: &Checkout, task: &StoredTask) -> anyhow::Result<bool> {
     let name = &task.name;
     let kept = task.kept.as_ref().map_or(Ok(None), |kept| main.commit(&branch_ref(&kept.key, name)))?;
     if let Some(tip) = main.commit(&format!("refs/heads/{name}"))? {
         let is_same = kept.map_or(Ok(true), |kept| main.is_ancestor(&kept, &tip))?;
         ensure!(is_same, "another branch is called {name} now; rename that with `git branch -m`, and try again");
-        return Ok(false);
+        // A resume that was cut short has made it already.
+        let moves = main.reflog(&[&format!("refs/heads/{name}")])?;
+        let is_unused = moves.len() == 1 && crate::work::creation(main, &moves, Some(name))?.is_some();
+        return Ok(task.ended.is_some() && is_unused);
     }
     ensure!(kept.is_some() || !task.was_discarded(), "{name} was discarded over {KEPT_DAYS} days ago, and is not kept");
     // One that has landed goes on from its base.

@@ -20,7 +20,7 @@ use crate::run::{Cause, Run, fields, path_of};
 use crate::tasks::UncommittedFile;
 use crate::{Checkout, some_of};
 
-/// A larger file counts as binary, and is read only for a patch.
+/// A larger file counts as binary, and is read only for a patch, unless git's index has it.
 const HUGE_BYTES: u64 = 32 * 1024 * 1024;
 const SETTINGS: &str = "[core]\nbare = true\nattributesFile = /dev/null\nquotePath = false\nbigFileThreshold = 32m\n\
     looseCompression = 0\nprotectHFS = false\n";

@@ -72,6 +72,19 @@ fn a_worktree_that_was_made_by_hand_finds_its_base_in_a_fork_or_on_another_branc
 }
 
 #[test]
+fn a_base_whose_name_ends_in_the_branchs_own_is_no_copy_of_it() {
+    let sandbox = with_repository();
+    let script = format!("git switch -qc feature/login; {}; git switch -q main", commit("earlier"));
+    sh(&sandbox, &sandbox.folder("app"), &format!("{script}; git worktree add -qb login ../login feature/login"));
+    let tree = sandbox.folder("login");
+    let id = pi_in(&sandbox, &tree).id();
+
+    sh(&sandbox, &tree, &commit("mine"));
+
+    assert_work(&sandbox, &id, &MINE);
+}
+
+#[test]
 fn a_copy_and_what_the_set_up_made_are_left_out_until_they_are_changed_or_added() {
     let sandbox = with_repository();
     sandbox.write("home/app/local", "secret\n");

@@ -221,3 +221,17 @@ fn a_branch_that_has_had_commits_since_it_landed_is_not_called_landed() {
     shop.pictl(["land", "fix"]).success();
     assert_eq!(shop.log("main").last().unwrap(), "more");
 }
+
+#[test]
+fn a_landed_task_begins_afresh_although_its_first_resume_was_cut_short() {
+    let shop = behind();
+    shop.pictl(["land", "fix", "--squash"]).success();
+    let failing = "git config filter.bad.smudge false; git config filter.bad.required true";
+    shop.sh("app", &format!("{failing}; echo 'a filter=bad' > .git/info/attributes"));
+    assert_eq!(resume(&shop, "fix").code, 1);
+    shop.sh("app", "git rev-parse --verify fix; rm .git/info/attributes");
+
+    resume(&shop, "fix").success();
+
+    assert_eq!(shop.states(), ["fix empty"]);
+}

@@ -27,7 +27,7 @@ impl Base {
         }
         let log = branch.as_ref().map_or("HEAD".into(), |name| format!("refs/heads/{name}"));
         let branch_moves = checkout.reflog(&[&log])?;
-        let (name, first_commit) = creation(&branch_moves, branch.as_deref()).unzip();
+        let (name, first_commit) = creation(checkout, &branch_moves, branch.as_deref())?.unzip();
         let source = Source { name: noted.name.or(name.flatten()), first_commit: noted.first_commit.or(first_commit) };
         let (bases, fixed) = bases(checkout, source.name, default.as_deref(), branch.as_deref())?;
         let mut tips: Vec<_> = bases.iter().map(|base| base.commit.as_str()).chain(fixed.as_deref()).collect();
@@ -102,13 +102,20 @@ fn bases(
 }
 
 /// What a branch was created from, as it was typed, and at which commit. Its own copy on a remote is no base.
-pub fn creation<'a>(moves: &'a [Move], branch: Option<&str>) -> Option<(Option<&'a str>, &'a str)> {
-    let first = moves.last()?;
+pub fn creation<'a>(
+    checkout: &Checkout,
+    moves: &'a [Move],
+    branch: Option<&str>,
+) -> anyhow::Result<Option<(Option<&'a str>, &'a str)>> {
+    let Some(first) = moves.last() else { return Ok(None) };
     // A worktree with no branch starts where it was made.
-    let Some(branch) = branch else { return Some((None, &first.commit)) };
-    let from = first.message.strip_prefix("branch: Created from ")?;
-    let is_own_copy = from.ends_with(&format!("/{branch}"));
+    let Some(branch) = branch else { return Ok(Some((None, &first.commit))) };
+    let Some(from) = first.message.strip_prefix("branch: Created from ") else { return Ok(None) };
+    let with_remote = from.trim_start_matches("refs/").trim_start_matches("remotes/");
+    // `feature/login` only looks like a remote's `login`.
+    let is_own_copy = with_remote.split_once('/').is_some_and(|(_, name)| name == branch)
+        && !checkout.has_commit(&format!("refs/heads/{from}"))?;
     // By now, a name such as `HEAD~2` means another commit.
     let is_lasting = !from.contains(['~', '^', '@']) && !from.ends_with("HEAD");
-    (!is_own_copy).then_some((is_lasting.then_some(from), &first.commit))
+    Ok((!is_own_copy).then_some((is_lasting.then_some(from), &first.commit)))
 }
