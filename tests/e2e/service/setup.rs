@@ -113,4 +113,8 @@ fn a_tmux_that_cannot_be_run_is_named_and_no_pi_is_taken_for_dead() {
     pi.wait_state("finished");
     wait_until("its entry", || sandbox.restore_entries(), |entries| entries.len() == 1);
     assert_eq!(sandbox.restore_entries()[0]["state"], "live");
+
+    sandbox.pictl(["daemon", "restart"]).success();
+    pi.wait_row("its window", |row| row["tmux"]["session"] == "work");
+    assert_eq!(sandbox.problems(), [] as [Value; 0]);
 }

@@ -74,6 +74,20 @@ fn a_host_that_cannot_be_jumped_to_does_not_hold_up_a_round() {
 }
 
 #[test]
+fn ssh_can_be_told_to_name_a_terminal_that_the_host_knows() {
+    let machines = Machines::new();
+    machines.wait_linked();
+    let client = machines.client();
+    machines.near.tmux().run(["set", "-g", "default-terminal", "xterm-zeppelin"]);
+    machines.far.write(SHELL_START_UP, "export TERM=$SENT_TERM");
+    let failed = machines.jump(&client);
+    assert!(failed.stderr.contains("missing or unsuitable terminal"), "{failed:?}");
+
+    machines.near.configure_ssh("SetEnv TERM=xterm-256color");
+    machines.assert_jump_arrives(&client);
+}
+
+#[test]
 fn outside_tmux_the_terminal_itself_is_attached() {
     let machines = Machines::new();
     machines.near.configure_ssh("RequestTTY no\nRemoteCommand true");

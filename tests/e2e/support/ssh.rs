@@ -35,7 +35,8 @@ impl Sshd {
         let variables = variables.collect::<Vec<_>>().join(" ");
         let start_up = quote(far.write(SHELL_START_UP, ""));
         let shell = format!(r#"sh -c '. "$0"; eval "$1"' {start_up} "$SSH_ORIGINAL_COMMAND""#);
-        let session = far.script("session", &format!(r#"exec env -i AGENT="$SSH_AUTH_SOCK" {variables} {shell}"#));
+        let session = far
+            .script("session", &format!(r#"exec env -i AGENT="$SSH_AUTH_SOCK" SENT_TERM="$TERM" {variables} {shell}"#));
         let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
         let host_key = host_key.display();
         let user_key = user_key.display();
