@@ -125,8 +125,8 @@ pub fn start_for_action(wanted: StartAgent) -> anyhow::Result<StartedAgent> {
 }
 
 fn describe(args: &Args, prompt: Option<String>) -> anyhow::Result<NewAgent> {
-    let agent = args.agent.filter(|agent| !agent.about().is_default);
-    if let Some(flag) = agent.and_then(|agent| obstacles::in_arguments(agent, &args.options)) {
+    let agent = args.agent.unwrap_or(Agent::Pi);
+    if let Some(flag) = obstacles::in_arguments(agent, &args.options).filter(|_| !agent.about().is_default) {
         let cause = format!("with `{flag}` that agent loads no plugin, so pictl could neither list nor prompt it");
         bail!(UsageError(format!("{cause}; start it yourself")));
     }

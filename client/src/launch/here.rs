@@ -28,7 +28,7 @@ const START_UP_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Becomes the agent, and so returns only the reason that it could not. With `input`, the agent reads that file.
 pub fn start_here(mut start: Start, input: Option<&File>) -> anyhow::Result<()> {
-    start.avoid_resuming_others(&tell_on_stderr)?;
+    start.avoid_resuming_others()?.iter().for_each(|note| tell_on_stderr(note));
     let request = Request { input: input.map(path_for_children).transpose()?, ..start.into() };
     let has_terminal = (input.is_some() || io::stdin().is_terminal()) && io::stdout().is_terminal();
     let is_foreground = terminal::control(std::process::id()).is_some_and(|control| control.is_foreground);

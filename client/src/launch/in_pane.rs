@@ -47,7 +47,13 @@ pub struct PaneStart<'a> {
 }
 
 impl<'a> PaneStart<'a> {
-    pub fn new(mut start: Start, server: &'a Server, pane: &'a PaneDetails, tell: Tell<'a>) -> anyhow::Result<Self> {
+    /// Also returns what the user should know afterwards. `tell` is only for what the start is waiting on.
+    pub fn new(
+        mut start: Start,
+        server: &'a Server,
+        pane: &'a PaneDetails,
+        tell: Tell<'a>,
+    ) -> anyhow::Result<(Self, Vec<String>)> {
         // The pane is outside the caller's sandbox, and what the caller typed would not be.
         if let Some(own) = callers_sandbox() {
             let name = start.checks.agent.name();
@@ -56,9 +62,9 @@ impl<'a> PaneStart<'a> {
             start.keep_within(&own.limits);
             start.checks.sandbox.get_or_insert(Sandbox { wrappers: own.wrappers, limits: own.limits, refusal });
         }
-        start.avoid_resuming_others(tell)?;
+        let notes = start.avoid_resuming_others()?;
         let last_line = (String::new(), Stopwatch::start(), false);
-        Ok(Self { server, pane, tell, start, channel: Channel::open()?, stage: Stage::NotBegun, last_line })
+        Ok((Self { server, pane, tell, start, channel: Channel::open()?, stage: Stage::NotBegun, last_line }, notes))
     }
 
     /// Returns true once the shell runs the agent, and false as soon as `is_wanted` does.

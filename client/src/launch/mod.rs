@@ -113,22 +113,23 @@ impl Start {
         }
     }
 
-    /// Keeps the agent from starting a shared server, if that would resume another's run outside its sandbox.
-    fn avoid_resuming_others(&mut self, tell: Tell) -> anyhow::Result<()> {
+    /// Keeps the agent from starting a shared server, if that would resume another's run outside its sandbox. Says so.
+    fn avoid_resuming_others(&mut self) -> anyhow::Result<Vec<String>> {
         let Checks { agent, release, .. } = self.checks;
         if agent.about().shared_server_flag.is_none() {
-            return Ok(());
+            return Ok(Vec::new());
         }
+        let mut notes = Vec::new();
         for Restorable { entry: other, .. } in Daemon::connect()?.call(&ListRestorable {})? {
             if let Some(flag) = agent.driver().flag_beside(&other, release).filter(|flag| self.add_flag(flag)) {
                 let (kind, folder) = (agent.kind(), sanitize(&other.cwd));
-                tell(&format!(
+                notes.push(format!(
                     "this {kind} gets {flag}, because its shared server would go on with the run in {folder}, \
                     outside that one's sandbox. Give that one a prompt before you start another {kind} by hand"
                 ));
             }
         }
-        Ok(())
+        Ok(notes)
     }
 
     /// Returns false if it has that flag already.

@@ -168,7 +168,8 @@ pub fn resume_in_pane(
     let start = start_with_worktree(&request.session, &request.agent_options, Asking::Nobody, &tell)?;
     let pane = server.new_window(tmux_session, &start.checks.folder, &start.variables.for_new_pane(&server))?;
     // The caller has the whole screen, so a question is told of only in tmux's status line.
-    let mut shell = PaneStart::new(start, &server, &pane, &|_| ())?;
+    let (mut shell, notes) = PaneStart::new(start, &server, &pane, &|_| ())?;
+    notes.iter().for_each(|note| tell(note));
     shell.run(|_| Ok(true))?;
     // Where the folder has gone, Pi asks about that before it loads any extension.
     let report_wait = if missing_folder(&request.session).is_none() { SILENT_AGENT_WAIT } else { Duration::ZERO };

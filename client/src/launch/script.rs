@@ -104,7 +104,7 @@ impl Language {
 
 /// Prints the script with which the shell that runs this command starts `start`, with nobody waiting for it.
 pub fn print_script(mut start: Start) -> anyhow::Result<()> {
-    start.avoid_resuming_others(&tell_on_stderr)?;
+    start.avoid_resuming_others()?.iter().for_each(|note| tell_on_stderr(note));
     print(&write(&start.into(), false)?)
 }
 

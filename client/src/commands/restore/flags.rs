@@ -1,4 +1,4 @@
-//! Decides which of an entry's flags its Pi is given again.
+//! Decides which of an entry's flags its agent is given again.
 //!
 //! An extension's flag with a value may start work, as `--workflow deploy.js` would, or may
 //! restrict Pi, as `--sandbox strict` would. Only the user knows which, and so is asked.
@@ -71,7 +71,7 @@ impl FlagRules {
         stored.chain(secrets).chain(not_safe).collect()
     }
 
-    /// Asks about each undecided flag of the Pi called `title`, if there is a terminal to ask on.
+    /// Asks about each undecided flag of the agent called `title`, if there is a terminal to ask on.
     pub fn ask(&mut self, entry: &RestoreEntry, title: &str) -> anyhow::Result<()> {
         if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
             return Ok(());

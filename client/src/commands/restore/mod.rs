@@ -175,7 +175,8 @@ fn restore_one(
     let target = panes.find_or_create(found, || waiting::is_taken(daemon, found))?;
     if let Some(target) = &target {
         let start = start::start_of(found, flags, target.is_own)?;
-        let mut shell = PaneStart::new(start, &target.server, &target.pane, &launch::tell_on_stderr)?;
+        let (mut shell, notes) = PaneStart::new(start, &target.server, &target.pane, &launch::tell_on_stderr)?;
+        notes.iter().for_each(|note| launch::tell_on_stderr(note));
         let outcome = shell.run(|stage| Ok(*stage != Stage::NotBegun || !waiting::is_taken(daemon, found)?));
         // The pane's own shell hook may have been quicker.
         if outcome.is_err()

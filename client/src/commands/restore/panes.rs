@@ -17,7 +17,7 @@ use crate::clock::{Stopwatch, TMUX_START_TIMEOUT};
 use crate::launch::variables::Variables;
 use crate::launch::{self, is_at_prompt};
 
-/// The window number of a Pi that was not in tmux.
+/// The window number of an agent that was not in tmux.
 const DEFAULT_WINDOW_INDEX: u32 = 1;
 /// A busy shell that is younger than this may only be running its start-up files.
 const SHELL_START_TIME: Duration = Duration::from_secs(15);
@@ -43,7 +43,7 @@ pub struct Panes<'a> {
     layout_done_at: Option<Timestamp>,
 }
 
-/// The window that an entry's Pi was in, or would be put in.
+/// The window that an entry's agent was in, or would be put in.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct OldWindow {
     socket: String,
@@ -151,7 +151,7 @@ impl<'a> Panes<'a> {
     }
 
     fn create(&mut self, server: &Server, entry: &RestoreEntry, window: &OldWindow) -> anyhow::Result<PaneDetails> {
-        // Pis that shared a window share one again, if it has room.
+        // Agents that shared a window share one again, if it has room.
         if entry.tmux.is_some()
             && let Some(sibling) = self.created.get(window)
             && let Ok(pane) = server.split_window(sibling, &entry.cwd)
@@ -214,7 +214,7 @@ impl RestoreTarget {
 }
 
 impl OldWindow {
-    /// A Pi that was not in tmux gets a window in a session that is named after its folder.
+    /// An agent that was not in tmux gets a window in a session that is named after its folder.
     fn of(entry: &RestoreEntry) -> Self {
         if let Some(place) = &entry.tmux {
             return Self { socket: place.socket.clone(), session: place.session.clone(), index: place.window_index };

@@ -22,7 +22,7 @@ pub fn is_taken(daemon: &mut Daemon, entry: &Restorable) -> anyhow::Result<bool>
     Ok(now.attempt != entry.attempt || now.state == RestoreState::Live)
 }
 
-/// Whether the Pi has opened the session in time. If not, it is alive and may yet.
+/// Whether the agent has opened the session in time. If not, it is alive and may yet.
 pub fn wait_until_open(daemon: &mut Daemon, entry: &Restorable) -> anyhow::Result<bool> {
     let agent = entry.entry.kind();
     let look = || match read_entry(daemon, &entry.key)?.state {

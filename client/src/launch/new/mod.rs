@@ -1,4 +1,4 @@
-//! Starting a Pi in a background tmux window, perhaps in a worktree of its own.
+//! Starting an agent in a background tmux window, perhaps in a worktree of its own.
 //!
 //! [`crate::launch`] has the window's shell start it. The prompt takes another way: through the daemon, over its link.
 
@@ -39,7 +39,7 @@ use crate::daemon::{Daemon, tasks};
 use crate::launch::variables::Variables;
 use crate::launch::{PaneStart, Purpose, Setup, Start, Tell};
 
-/// The Pi that is wanted. This and [`Started`] pass between machines, so their keys may only be added to.
+/// The agent that is wanted. This and [`Started`] pass between machines.
 #[derive(Serialize, Deserialize)]
 pub struct NewAgent {
     /// A host of the settings, or `None` for this machine.
@@ -48,8 +48,7 @@ pub struct NewAgent {
     /// The caller's. None of them pass to another machine.
     #[serde(skip, default = "Variables::none")]
     pub variables: Variables,
-    /// `None` for the default agent, which an earlier release on another machine does not take by its name.
-    pub agent: Option<Agent>,
+    pub agent: Agent,
     pub prompt: Option<String>,
     /// Where the agent starts. With a worktree, any folder of the repository. It may begin with `~`.
     pub folder: PathBuf,
@@ -68,7 +67,7 @@ pub struct NewAgent {
 #[derive(Serialize, Deserialize)]
 pub struct Started {
     pub row: Arc<Instance>,
-    /// Pi is asking a question, and will run the prompt after the answer.
+    /// The agent is asking a question, and will run the prompt after the answer.
     pub holds_prompt: bool,
     /// What the user should know, such as of the worktree.
     pub notes: Vec<String>,
@@ -81,7 +80,7 @@ impl NewAgent {
         Self {
             host: task.host.clone(),
             variables: Variables::of_caller(),
-            agent: None,
+            agent: Agent::Pi,
             prompt: None,
             folder: task.main_checkout.clone().into(),
             worktree: None,
@@ -91,9 +90,11 @@ impl NewAgent {
             options,
         }
     }
+}
 
-    pub fn agent(&self) -> Agent {
-        self.agent.unwrap_or(Agent::Pi)
+impl Started {
+    fn after_notes(self, earlier: Vec<String>) -> Self {
+        Self { notes: [earlier, self.notes].concat(), ..self }
     }
 }
 
@@ -107,10 +108,10 @@ pub struct Place {
     launch: Launch,
 }
 
-/// Returns once Pi has taken the prompt, or is asking a question. A start that fails is undone.
+/// Returns once the agent has taken the prompt, or is asking a question. A start that fails is undone.
 pub fn start(wanted: &NewAgent, is_cancelled: &AtomicBool, tell: Tell) -> anyhow::Result<Started> {
-    let agent = wanted.agent().kind();
-    let opens_picker = wanted.options.iter().any(|option| is_among(option, wanted.agent().about().picker_options));
+    let agent = wanted.agent.kind();
+    let opens_picker = wanted.options.iter().any(|option| is_among(option, wanted.agent.about().picker_options));
     ensure!(
         !opens_picker,
         "{agent}'s --resume would wait unseen for a choice; give it --session ID, or run: pictl resume"
@@ -130,7 +131,7 @@ pub fn start(wanted: &NewAgent, is_cancelled: &AtomicBool, tell: Tell) -> anyhow
             variables: wanted.variables.clone(),
             ..task::start_of(&tasks::stored(id)?.1, &place, &wanted.options)?
         };
-        return Ok(Started { notes, ..run_in_window(start, wanted, place, &mut daemon, is_cancelled, tell)? });
+        return Ok(run_in_window(start, wanted, place, &mut daemon, is_cancelled, tell)?.after_notes(notes));
     }
     let is_suggested = wanted.worktree.as_ref().is_some_and(|choice| choice.is_suggested);
     let has_branches = |repository: Repository| repository.branches().map(|branches| !branches.is_empty());
@@ -151,7 +152,10 @@ pub fn start(wanted: &NewAgent, is_cancelled: &AtomicBool, tell: Tell) -> anyhow
         Claimed::new(&git, &mut daemon, &folder, choice, wanted.stands_alone, None, tell).map_err(explain)?;
     let place = worktree.open(&git, &mut daemon, asking).map_err(explain);
     match place.and_then(|place| start_in_window(wanted, place, &mut daemon, is_cancelled, tell)) {
-        Ok(started) => Ok(Started { notes: [worktree.into_notes(&started.row), started.notes].concat(), ..started }),
+        Ok(started) => {
+            let notes = worktree.into_notes(&started.row);
+            Ok(started.after_notes(notes))
+        }
         Err(error) if error.is::<LeftOpen>() => Err(error),
         Err(error) => Err(worktree.undo(error, &mut daemon)),
     }
@@ -178,10 +182,11 @@ fn run_in_window(
 ) -> anyhow::Result<Started> {
     let agent = start.checks.agent.kind();
     let window = Window::open(&start, &project)?;
-    let shell = PaneStart::new(start, &window.server, &window.pane, tell).inspect_err(|_| window.close(None))?;
+    let (shell, notes) =
+        PaneStart::new(start, &window.server, &window.pane, tell).inspect_err(|_| window.close(None))?;
 
     let mut startup = Startup { agent, shell, daemon, is_cancelled, was_asking: false, may_be_working: false };
-    let rename = wanted.name.as_deref().filter(|_| wanted.agent().about().name_option.is_none());
+    let rename = wanted.name.as_deref().filter(|_| wanted.agent.about().name_option.is_none());
     let named = wanted.name.as_ref().map_or(Ok(()), |name| window.set_name(name));
     let outcome = named.and_then(|()| startup.run(launch, wanted.prompt.clone(), rename));
     if outcome.is_err() && !startup.may_be_working {
@@ -190,14 +195,14 @@ fn run_in_window(
         drop(startup);
         window.close(pid);
     }
-    outcome
+    outcome.map(|started| started.after_notes(notes))
 }
 
 fn start_of(wanted: &NewAgent, cwd: &Path) -> anyhow::Result<Start> {
     let cwd = cwd.to_str().with_context(|| format!("the path {} is not UTF-8 text; rename it", cwd.display()))?;
-    let name = wanted.agent().about().name_option.zip(wanted.name.clone());
+    let name = wanted.agent.about().name_option.zip(wanted.name.clone());
     let arguments =
         name.into_iter().flat_map(|(option, name)| [option.into(), name]).chain(wanted.options.clone()).collect();
-    let start = Start::new(wanted.agent(), cwd, Purpose::New, arguments);
+    let start = Start::new(wanted.agent, cwd, Purpose::New, arguments);
     Ok(Start { variables: wanted.variables.clone(), ..start })
 }

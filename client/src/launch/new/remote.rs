@@ -1,4 +1,4 @@
-//! Starting a Pi on another machine, by running `pictl new --stdio` there.
+//! Starting an agent on another machine, by running `pictl new --stdio` there.
 //!
 //! The request is one line of JSON on standard input, so that no shell or argument list sees any of it.
 //! The input then stays open, and closing it cancels the start.

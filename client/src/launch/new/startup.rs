@@ -1,4 +1,4 @@
-//! Follows a new Pi from its shell's prompt until it has taken its own, and says why if it does not get there.
+//! Follows a new agent from its shell's prompt until it has taken its own, and says why if it does not get there.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -36,9 +36,9 @@ pub struct Startup<'a> {
     pub shell: PaneStart<'a>,
     pub daemon: &'a mut Daemon,
     pub is_cancelled: &'a AtomicBool,
-    /// Whether Pi had a question open at the last look.
+    /// Whether the agent had a question open at the last look.
     pub was_asking: bool,
-    /// Pi is alive and may have the prompt, so a failure must not be undone.
+    /// The agent is alive and may have the prompt, so a failure must not be undone.
     pub may_be_working: bool,
 }
 
@@ -88,7 +88,7 @@ impl Startup<'_> {
         loop {
             let delay = match self.call(&begin) {
                 Ok(begun) => {
-                    // Pi has it now, and a megabyte need not be sent again.
+                    // The agent has it now, and a megabyte need not be sent again.
                     begin.prompt = None;
                     if let Some(started) = self.started(agent, begun.delivery)? {
                         return Ok(started);
@@ -134,7 +134,7 @@ impl Startup<'_> {
         Ok(())
     }
 
-    /// Returns the error's words if it may pass, as when Pi has yet to find a daemon that was restarted.
+    /// Returns the error's words if it may pass, as when the agent has yet to find a daemon that was restarted.
     fn check_may_repeat(&mut self, error: Error) -> anyhow::Result<String> {
         if !matches!(error.kind(), ErrorKind::InvalidParams | ErrorKind::TooLarge) {
             return Ok(error.message);

@@ -1,4 +1,4 @@
-//! The tmux window of a new Pi.
+//! The tmux window of a new agent.
 
 use std::path::Path;
 use std::thread::sleep;
