@@ -7823,7 +7823,7 @@ export interface RpcError1 {
   message: string;
 }
 /**
- * Tells a Pi, over its link, that its window or session has been moved or renamed.
+ * Tells an agent, over its link, that its window or session has been moved or renamed.
  */
 export interface Moved {}
 /**

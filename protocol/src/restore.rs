@@ -1,6 +1,6 @@
 //! The files in `state/restore/`, from which interrupted agents are brought back.
 //!
-//! Each interactive Pi keeps a [`RestoreEntry`] there, named after its session file, so there is
+//! Each interactive agent keeps a [`RestoreEntry`] there, named after its session, so there is
 //! one for each conversation. The daemon keeps its own [`RestoreNote`] beside it.
 
 use std::collections::BTreeMap;

@@ -19,7 +19,7 @@ pub fn is_still_kept(at: Timestamp) -> bool {
     Timestamp::now().since(at).as_secs() < KEPT_DAYS * 86_400
 }
 
-/// The names to try for a new task: `name`, `name-2`, `name-3` and so on.
+/// The names to try for a new task, folder or tmux session: `name`, `name-2`, `name-3` and so on.
 pub fn numbered(name: &str) -> impl Iterator<Item = String> {
     (1_u64..).map(move |number| if number == 1 { name.into() } else { format!("{name}-{number}") })
 }

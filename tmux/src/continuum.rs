@@ -3,6 +3,7 @@
 use pictl_protocol::time::Timestamp;
 
 use crate::format::{Answer, Format};
+use crate::listing::parse_seconds;
 use crate::{Cause, Error, Server};
 
 const OPTIONS: Format<3> =
@@ -22,7 +23,7 @@ impl Server {
         let output = self.run(&[&["display-message", "-p", &OPTIONS.text()]])?;
         let parse = || {
             let [start_time, restores, script] = Answer::parse(&output)?.entries(&OPTIONS)?.pop()?;
-            let started_at = Timestamp(start_time.parse::<u64>().ok()?.saturating_mul(1000));
+            let started_at = parse_seconds(start_time)?;
             Some((restores == "on").then(|| Continuum { started_at, restore_script: script.into() }))
         };
         parse().ok_or_else(|| self.error(Cause::Unreadable))

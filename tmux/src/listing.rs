@@ -208,7 +208,7 @@ fn parse_clients(answer: &Answer) -> Option<Vec<Client>> {
     Some(clients)
 }
 
-fn parse_seconds(since_epoch: &str) -> Option<Timestamp> {
+pub(crate) fn parse_seconds(since_epoch: &str) -> Option<Timestamp> {
     Some(Timestamp(since_epoch.parse::<u64>().ok()?.saturating_mul(1000)))
 }
 

@@ -5,6 +5,7 @@
 use pictl_protocol::ids::{PaneId, TmuxWindowId};
 use pictl_protocol::instance::Location;
 use pictl_protocol::restore::NamedBy;
+use pictl_protocol::task::numbered;
 use pictl_protocol::text::sanitize;
 
 use crate::format::{Answer, Format};
@@ -102,13 +103,7 @@ impl Server {
 pub(crate) fn free_session_name(wanted: &str, taken: &[&str]) -> String {
     // tmux would replace the first two characters, escape the next two, and draw `#[` as a style.
     let plain = sanitize(wanted).replace(['.', ':', '\\', '$'], "_").replace("#[", "_[");
-    let mut name = plain.clone();
-    let mut number = 1;
-    while taken.contains(&name.as_str()) {
-        number += 1;
-        name = format!("{plain}-{number}");
-    }
-    name
+    numbered(&plain).find(|name| !taken.contains(&name.as_str())).unwrap_or_default()
 }
 
 #[cfg(test)]

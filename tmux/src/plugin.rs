@@ -8,7 +8,7 @@ use pictl_protocol::text::shell_word;
 use crate::status_line::ShownOptions;
 use crate::{Cause, Error, Server, quote, sidebar};
 
-/// With this option on, the daemon keeps `@pictl_mark` and `@pictl_status` up to date.
+/// With this option on, the daemon keeps the counts and the marks up to date.
 const LOADED_OPTION: &str = "@pictl";
 
 const MARKS: &str = "#{P:#{@pictl_mark}}";
@@ -140,7 +140,7 @@ impl Server {
         }
         let definition = if with_counts { COUNTS_DEFINITION } else { "" };
         // This runs in the background, so that tmux starts without waiting for the daemon.
-        let tell = format!("{} tmux --paint >/dev/null 2>&1 || true", quote::literal(&shell_word(program)));
+        let tell = format!("{} tmux --loaded >/dev/null 2>&1 || true", quote::literal(&shell_word(program)));
         self.run(&[
             &["set", "-g", "@pictl_counts", definition],
             &["set", "-g", LOADED_OPTION, "on"],
@@ -149,7 +149,7 @@ impl Server {
         Ok(())
     }
 
-    /// Makes tmux say when a window moves, which keeps each Pi's restore entry in step with it.
+    /// Makes tmux say when a window moves, which keeps each agent's restore entry in step with it.
     pub fn report_moves(&self, program: &str) -> Result<(), Error> {
         let report = format!("{} tmux --moved >/dev/null 2>&1 || true", quote::literal(&shell_word(program)));
         let command = format!("run-shell -b {}", quote::word(&report));

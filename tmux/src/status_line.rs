@@ -1,4 +1,4 @@
-//! The options that the tmux plugin shows: `@pictl_status` for the server, and `@pictl_mark` for each pane.
+//! The options that the tmux plugin shows: the server's counts, long and short, and each pane's mark.
 
 use std::collections::HashMap;
 

@@ -54,12 +54,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     let typed =
         |target| LandTask { target, squash, merge, fix, pr, keep, dry_run, base: base.clone(), yes, agreed: None };
-    let mut requests: Vec<_> = target.into_iter().map(typed).chain(request).collect();
-    let last = requests.pop();
+    let requests: Vec<_> = target.into_iter().map(typed).chain(request).collect();
+    let are_several = requests.len() > 1;
     let (mut outcomes, mut errors) = (Vec::new(), Vec::new());
-    for (request, is_last) in
-        requests.iter().map(|request| (request, false)).chain(last.iter().map(|last| (last, true)))
-    {
+    for request in &requests {
         let Some(landed) = landing::land(request, !json) else { continue };
         // A closed pipe must not stop the queue.
         landed.lines().iter().filter(|_| !json).for_each(|line| _ = say!("{}", sanitize(line)));
@@ -67,7 +65,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             let is_named = error.kind() == ErrorKind::NotFound || error.kind() == ErrorKind::Ambiguous;
             let message = if is_named { error.message.clone() } else { format!("{}: {error}", landed.name) };
             errors.push(Error { message, ..error.clone() });
-            if !is_last || !requests.is_empty() {
+            if are_several {
                 exit::report(&errors[errors.len() - 1].clone().into());
             }
         }
@@ -76,7 +74,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let shown = if json { output::print_json(&outcomes) } else { Ok(()) };
     // A busy agent only needs time, so any other failure decides the exit code.
     let Some(worst) = errors.iter().min_by_key(|error| error.kind() == ErrorKind::Busy) else { return Ok(shown?) };
-    if requests.is_empty() {
+    if !are_several {
         return Err(worst.clone().into());
     }
     let failed: Vec<_> =

@@ -13,7 +13,7 @@ pub struct Args {
     #[arg(long)]
     load: bool,
     /// Tell the daemon that a server has loaded the plugin
-    #[arg(long = "paint", hide = true, conflicts_with = "load")]
+    #[arg(long, hide = true, conflicts_with = "load")]
     loaded: bool,
     /// Tell the daemon, if it is running, that a window or a pane has moved
     #[arg(long, hide = true)]

@@ -19,7 +19,6 @@ use crate::terminal::keys;
 impl Model {
     pub(super) fn handle(&mut self, event: &Event) {
         let now = self.live.now;
-        self.tasks.attend(now);
         self.live.attend();
         let key = match event {
             Event::Key(key) => keys::name(key).unwrap_or_default(),

@@ -32,7 +32,7 @@ use crate::screen::acting::call;
 use crate::screen::worker::{self, Backlog};
 use crate::{caller, program};
 
-/// `agent_options` go to a Pi that is resumed from it.
+/// `agent_options` go to an agent that is resumed from it.
 pub fn run(tab: Tab, client: Option<String>, dirs: SessionDirs, agent_options: &[String]) -> anyhow::Result<()> {
     // A daemon that cannot start says why on an ordinary screen.
     let daemon = Daemon::connect()?;
@@ -100,7 +100,7 @@ fn run_until_exit(model: &mut Model) -> anyhow::Result<Exit> {
         match model.tab {
             Tab::Live | Tab::Saved => {}
             Tab::Tasks => {
-                for job in model.tasks.take_jobs(model.live.now) {
+                for job in model.tasks.take_jobs(model.live.now, model.live.is_attended()) {
                     let _ = if matches!(job, tasks::Job::List) { &task_lists } else { &task_previews }.send(job);
                 }
             }

@@ -1,5 +1,5 @@
 vim.api.nvim_create_user_command("Pictl", function()
-  require("pictl").pick()
+  require("pictl").act("jump")
 end, { desc = "Pick a live agent and jump to it" })
 
 vim.api.nvim_create_user_command("PictlDo", function(command)

@@ -12,6 +12,7 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail, ensure};
+use pictl_protocol::task::numbered;
 use pictl_protocol::text::shell_word;
 use pictl_protocol::time::Timestamp;
 
@@ -323,9 +324,7 @@ pub fn forget_missing(main: &Checkout, branch: &str) -> anyhow::Result<()> {
 /// A folder that is named after the branch, with a number after it if that is taken.
 fn free_path(folder: &Path, checkouts: &[ListedCheckout], branch: &str) -> anyhow::Result<PathBuf> {
     let stem = branch.replace('/', "-");
-    let numbered = (2..1000).map(|number| format!("{stem}-{number}"));
-    let free =
-        [stem.clone()].into_iter().chain(numbered).map(|name| folder.join(name)).find(|path| is_free(path, checkouts));
+    let free = numbered(&stem).take(999).map(|name| folder.join(name)).find(|path| is_free(path, checkouts));
     free.with_context(|| format!("{} has no free name for {branch}; remove some worktrees", folder.display()))
 }
 

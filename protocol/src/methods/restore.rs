@@ -83,6 +83,6 @@ pub struct ForgetEntry {
     pub key: String,
 }
 
-/// Tells a Pi, over its link, that its window or session has been moved or renamed.
+/// Tells an agent, over its link, that its window or session has been moved or renamed.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Moved {}

@@ -1,4 +1,4 @@
-//! The Live tab, which is also the whole of the sidebar: the live Pis, and a preview of one.
+//! The Live tab, which is also the whole of the sidebar: the live agents, and a preview of one.
 //!
 //! The state here does no I/O. It asks for that with a [`Job`], and hears back in a [`Message`].
 
@@ -200,7 +200,7 @@ impl LiveTab {
     fn show_preview(&mut self, row: &Instance, content: PreviewView) {
         let is_selected = self.list.current().is_some_and(|selected| question::key(selected) == question::key(row));
         let Some(preview) = self.preview.as_mut().filter(|preview| is_selected && preview.is_of(row)) else { return };
-        // The Pi may have moved on to another question before its row has.
+        // The agent may have moved on to another question before its row has.
         let is_another_question = preview.show(content, row.unread, self.now);
         let is_next_part = preview.question().is_some_and(|shown| self.next_part.as_ref() == Some(&shown.id));
         if is_another_question {

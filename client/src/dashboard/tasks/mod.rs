@@ -15,7 +15,7 @@ use pictl_protocol::methods::tasks::TaskList;
 use pictl_protocol::methods::views::{GetTaskPreviewView, PreviewView, TaskRowView};
 use pictl_protocol::problem::Problem;
 use pictl_view::tasks::list::{self, REFRESH_MS};
-use pictl_view::{Cell, TIMING, preview};
+use pictl_view::{Cell, preview};
 use ratatui::layout::Rect;
 use smart_default::SmartDefault;
 
@@ -25,7 +25,6 @@ use crate::screen::pager::Pager;
 use crate::screen::worker::call;
 
 pub const REFRESH: Duration = Duration::from_millis(REFRESH_MS);
-const ATTENDED_FOR: Duration = Duration::from_millis(TIMING.attended_for_ms);
 
 #[derive(Debug)]
 pub enum Job {
@@ -52,8 +51,6 @@ pub struct TasksTab {
     requested: Option<Instant>,
     /// One listing at a time, however slow git is.
     is_listing: bool,
-    #[default(Instant::now())]
-    last_key: Instant,
     /// Which preview was last asked for, and the answer once it has come.
     preview: Option<(TaskId, Option<PreviewView>)>,
     is_preview_outdated: bool,
@@ -74,11 +71,6 @@ impl TasksTab {
     /// The tab has been opened, an action has ended, or a row's work has changed.
     pub fn outdate(&mut self) {
         self.requested = None;
-    }
-
-    /// Someone has pressed a key.
-    pub fn attend(&mut self, now: Instant) {
-        self.last_key = now;
     }
 
     pub fn problems(&self) -> &[Problem] {
@@ -104,9 +96,9 @@ impl TasksTab {
     }
 
     /// The list if it is due, and the selected task's preview if that is not the one shown. Only for an open tab.
-    pub fn take_jobs(&mut self, now: Instant) -> Vec<Job> {
+    pub fn take_jobs(&mut self, now: Instant, is_attended: bool) -> Vec<Job> {
         let mut jobs = Vec::new();
-        let is_due = |at: Instant| now >= at + REFRESH && now < self.last_key + ATTENDED_FOR;
+        let is_due = |at: Instant| now >= at + REFRESH && is_attended;
         if !self.is_listing && self.requested.is_none_or(is_due) {
             (self.requested, self.is_listing) = (Some(now), true);
             jobs.push(Job::List);

@@ -21,9 +21,11 @@ fn listed() -> Message {
 #[test]
 fn git_is_asked_only_while_someone_looks_or_after_a_change_and_never_for_a_key() {
     let mut tab = TasksTab::default();
-    let start = tab.last_key;
+    let start = Instant::now();
     let lists_at = |tab: &mut TasksTab, seconds| {
-        let lists = tab.take_jobs(start + Duration::from_secs(seconds)).iter().any(|job| matches!(job, Job::List));
+        let is_attended = !(30..500).contains(&seconds);
+        let lists =
+            tab.take_jobs(start + Duration::from_secs(seconds), is_attended).iter().any(|job| matches!(job, Job::List));
         tab.apply(listed());
         lists
     };
@@ -35,7 +37,6 @@ fn git_is_asked_only_while_someone_looks_or_after_a_change_and_never_for_a_key()
     );
     tab.outdate();
     assert!(lists_at(&mut tab, 401));
-    tab.attend(start + Duration::from_secs(500));
     assert!(lists_at(&mut tab, 500));
 }
 
@@ -45,7 +46,7 @@ fn the_selection_stays_on_its_task_and_takes_no_other_tasks_preview() {
     tab.apply(listed());
     tab.give(ListCommand::Down);
     draw(&mut tab, (80, 24));
-    tab.take_jobs(Instant::now());
+    tab.take_jobs(Instant::now(), true);
     tab.apply(Message::Listed(Ok(TaskList { tasks: samples::tasks().split_off(1), problems: Vec::new() })));
     tab.apply(Message::Preview("task-refunds".into(), preview::of_failure("its own").into()));
     tab.apply(Message::Preview("task-upload".into(), preview::of_failure("a late one").into()));

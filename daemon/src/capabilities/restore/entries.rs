@@ -1,4 +1,4 @@
-//! The files in `state/restore/`. Pis write the entries; only the notes are the daemon's.
+//! The files in `state/restore/`. Agents write the entries; only the notes are the daemon's.
 
 use std::collections::HashSet;
 use std::fs;

@@ -1,6 +1,6 @@
-//! Tells a Pi when its window has been moved or renamed.
+//! Tells an agent when its window has been moved or renamed.
 //!
-//! An entry has one writer, its Pi, which would otherwise learn of a move only when a run ends.
+//! An entry has one writer, its agent, which would otherwise learn of a move only when a run ends.
 
 use std::collections::HashMap;
 use std::rc::Rc;

@@ -1,4 +1,4 @@
--- Shows a Pi's question whole, in a window of its own, and answers it.
+-- Shows an agent's question whole, in a window of its own, and answers it.
 
 local Connection = require("pictl.connection")
 local Guard = require("pictl.guard")
@@ -6,7 +6,6 @@ local view = require("pictl.view")
 
 ---@class pictl.Question
 ---@field id string
----@field instance? string
 ---@field asked_by? string
 ---@field kind? "confirm"|"select"|"several"|"input"|"editor"|"custom"|"in_pane"
 ---@field text string

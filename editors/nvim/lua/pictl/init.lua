@@ -1,4 +1,4 @@
--- pictl in Neovim: see which Pi needs you, go there, and send it what you are looking at.
+-- pictl in Neovim: see which agent needs you, go there, and send it what you are looking at.
 
 local actions = require("pictl.actions")
 local ask = require("pictl.ask")
@@ -37,11 +37,6 @@ function M.act(action, given, among)
       end
     end)
   end)
-end
-
----Picks a live agent, most urgent first, and moves this tmux client to it.
-function M.pick()
-  M.act("jump")
 end
 
 ---Starts an agent in Neovim's folder.
@@ -95,7 +90,7 @@ function M.review(command)
   end)
 end
 
----Counts such as `?1 ▸3`; empty when all is quiet, and `pictl off` without a daemon. It does no I/O.
+---Counts such as `?1 ▸3`; empty when all is quiet, and `pictl off` without a daemon. It never waits.
 ---@return string
 function M.statusline()
   return require("pictl.counts").get() or "pictl off"

@@ -7,7 +7,6 @@
 ---@field instance { id: string, parent: string?, work: { id: string }? }
 ---@field cells table<"mark"|"task"|"detail"|"changes"|"work"|"cost", pictl.Piece[]>
 ---@field actions pictl.Offer[]
----@field question_key? string
 
 local M = {}
 
