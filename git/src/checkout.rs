@@ -13,6 +13,8 @@ use crate::history::Move;
 use crate::listings::parse_raw;
 use crate::run::{Cause, Run, fields, path_of};
 
+/// Each worktree has its own refs under these, which go with it.
+pub const OWN_REFS: [&str; 3] = ["refs/worktree/", "refs/bisect/", "refs/rewritten/"];
 const SHORT_COMMIT_LENGTH: usize = 7;
 const MAX_NAME_BYTES: u64 = 4096;
 const MAX_RECENT_MOVES: &str = "--max-count=200";
@@ -218,6 +220,16 @@ impl<'a> Checkout<'a> {
         Ok(self.commit(revision)?.is_some())
     }
 
+    /// Whether `name` is a local branch or a remote's, in full or for short.
+    pub fn has_branch(&self, name: &str) -> anyhow::Result<bool> {
+        let name = name.trim_start_matches("refs/");
+        let exists = |kind: &str| {
+            let full_name = format!("refs/{kind}{}", name.trim_start_matches(kind));
+            self.run(&["show-ref", "--verify", "--quiet", &full_name]).answer().map(|found| found.is_some())
+        };
+        Ok(exists("heads/")? || exists("remotes/")?)
+    }
+
     pub(crate) fn tree(&self, commit: &str) -> anyhow::Result<String> {
         self.run(&["rev-parse", "--verify", &format!("{commit}^{{tree}}")]).text()
     }
@@ -284,6 +296,18 @@ impl<'a> Checkout<'a> {
         let names = self.settings("hook.")?.filter_map(|(key, _)| key.strip_suffix(".event"));
         // Unlike `-c`, this takes a name with `=` in it. The variable is always 0.
         Ok(names.map(|name| format!("--config-env={name}.enabled=GIT_OPTIONAL_LOCKS")).collect())
+    }
+
+    /// Prepares to run the hooks that settings define for `event`, if there are any. Add their arguments to it.
+    pub(crate) fn configured_hooks(&self, event: &str, input: Option<&Path>) -> anyhow::Result<Option<Run<'a>>> {
+        let has_any = self.settings("hook.")?.any(|(_, its_event)| its_event == event);
+        let run = self.git.run_as_typed(
+            &self.top,
+            "git",
+            &["-c", "core.hooksPath=/dev/null", "hook", "run", "--ignore-missing"],
+        );
+        let input = input.into_iter().flat_map(|path| [Path::new("--to-stdin"), path]);
+        Ok(has_any.then(|| run.args(input).args([event, "--"])))
     }
 
     /// The remote from which a partial clone gets what it lacks.

@@ -68,7 +68,7 @@ impl Landed {
         let lines = [
             outcome,
             (!self.steps.is_empty()).then(|| format!("For {name}, pictl would {}.", self.steps.join(", then "))),
-            (!self.left_out.is_empty() && self.error.is_none()).then(|| {
+            (!self.left_out.is_empty() && (self.error.is_none() || self.kept_as.is_some())).then(|| {
                 let number = count(self.left_out.len() as u64, "commit");
                 format!("Left out, as not its own: {number} from an earlier base, up to \"{:.60}\".", self.left_out[0])
             }),

@@ -111,7 +111,7 @@ impl Lander<'_> {
         let mut task = task.clone();
         if let Some(base) = self.request.base.clone() {
             ensure!(
-                main.has_commit(&base)? && base != task.work.name,
+                main.has_branch(&base)? && base != task.work.name,
                 "--base {base} is no other branch of its repository"
             );
             self.daemon.call_slow(&RecordTask { id: id.clone(), base: Some(base), ..RecordTask::default() })?;
@@ -182,7 +182,10 @@ impl Lander<'_> {
             let mut landing = Landing::begin(&worktree, turn, file, stored, &show)?;
             if !pr {
                 landing.check_base(method)?;
-                self.outcome.left_out = landing.others_commits()?;
+                // After the first rebase, the branch no longer has them.
+                if self.outcome.left_out.is_empty() {
+                    self.outcome.left_out = landing.others_commits()?;
+                }
             }
             if dry_run {
                 self.outcome.steps = self.steps(task, landing.is_behind(), settings);

@@ -1,6 +1,7 @@
 //! The hooks that git would have run in the task's worktree, had the work been done there.
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
@@ -29,9 +30,14 @@ impl<'a> Hooks<'a> {
         Ok(files.iter().any(|entry| is_hook(entry.path())) || self.worktree.settings("hook.")?.next().is_some())
     }
 
-    pub(super) fn run(&self, name: &str, arguments: &[&str], input: &str, show: Show) -> anyhow::Result<()> {
-        let Some(hook) = HookFile::at(self.folder.join(name)) else { return Ok(()) };
-        let run = hook.run(self.worktree, arguments).input(input).shown(show);
-        run.bytes().map(drop).with_context(|| format!("the hook {name} failed"))
+    /// Runs those that are defined in settings, and then the file, as git would. `input` is what each reads.
+    pub(super) fn run(&self, name: &str, arguments: &[&str], input: Option<&Path>, show: Show) -> anyhow::Result<()> {
+        let text = input.map_or(Ok(String::new()), fs::read_to_string)?;
+        let configured = self.worktree.configured_hooks(name, input)?.map(|run| run.args(arguments));
+        let file = HookFile::at(self.folder.join(name)).map(|hook| hook.run(self.worktree, arguments).input(text));
+        for run in configured.into_iter().chain(file) {
+            run.shown(show).bytes().with_context(|| format!("the hook {name} failed"))?;
+        }
+        Ok(())
     }
 }

@@ -1,10 +1,10 @@
 //! Taking a task's commits to its base, in the user's own environment.
 //!
 //! New commits are made on a [`workbench`], so a conflict or a kill leaves nothing of the user's half done. Their files
-//! and branches change in at most two steps, of which each is one git command that outlasts this process:
+//! and branches change only by single git commands that outlast this process:
 //!
 //! 1. [`Landing::update`] moves the task's branch and worktree to a commit that has the base in it. The check runs there.
-//! 2. [`Landing::finish`] fast-forwards the base.
+//! 2. [`Landing::finish`] fast-forwards the base. After a squash or a merge, it also moves the task's branch there.
 
 mod base;
 mod hooks;
@@ -133,7 +133,7 @@ impl<'a> Landing<'a> {
             let (bench, hooks) = (Workbench::with_few_files(self.worktree, &self.tip)?, Hooks::of(self.worktree)?);
             let (commit, rewritten) = match method {
                 Method::Rebase => {
-                    hooks.run("pre-rebase", &[&self.base.name], "", self.show)?;
+                    hooks.run("pre-rebase", &[&self.base.name], None, self.show)?;
                     (bench.rebase(&self.base, &self.tip)?, Some(bench.rewritten()))
                 }
                 _ => (
@@ -144,7 +144,7 @@ impl<'a> Landing<'a> {
             self.move_branch(&commit, rewritten.is_some())?;
             if let Some(pairs) = rewritten {
                 // As for git, its failure changes nothing.
-                let _ = hooks.run("post-rewrite", &["rebase"], &pairs, self.show);
+                let _ = hooks.run("post-rewrite", &["rebase"], Some(&pairs), self.show);
             }
         }
         // The diff of a task that has moved to another base starts there from now on.
@@ -228,7 +228,7 @@ impl<'a> Landing<'a> {
         let Self { worktree, base, task, show, .. } = self;
         let bench = Workbench::with_files_of(worktree, &base.onto)?;
         let commit = if method == Method::Merge {
-            Hooks::of(worktree)?.run("pre-merge-commit", &[], "", show)?;
+            Hooks::of(worktree)?.run("pre-merge-commit", &[], None, show)?;
             bench.commit_merge(&self.original, &format!("Merge branch '{}'", task.name), show)?
         } else {
             bench.commit_squash(&base.not_in_task(), &self.original, show)?

@@ -54,6 +54,7 @@ impl<'a> Workbench<'a> {
         }
         bench.own_files = Some(bench.git_dir.join("files"));
         fs::write(bench.git_dir.join("info/sparse-checkout"), ".gitattributes\n")?;
+        fs::write(bench.rewritten(), "")?;
         let hook = bench.git_dir.join("hooks/post-rewrite");
         fs::write(&hook, "#!/bin/sh\ncat >../rewritten\n")?;
         fs::set_permissions(hook, fs::Permissions::from_mode(0o700))?;
@@ -117,9 +118,9 @@ impl<'a> Workbench<'a> {
         rebased
     }
 
-    /// The old and new id of each commit that the rebase has rewritten, as the hook `post-rewrite` takes them.
-    pub fn rewritten(&self) -> String {
-        fs::read_to_string(self.git_dir.join("rewritten")).unwrap_or_default()
+    /// The file with the old and new id of each commit that the rebase has rewritten, as `post-rewrite` takes them.
+    pub fn rewritten(&self) -> PathBuf {
+        self.git_dir.join("rewritten")
     }
 
     /// Merges the base, and returns the new commit.
@@ -178,8 +179,11 @@ impl<'a> Workbench<'a> {
         let top = self.own_files.as_ref().unwrap_or(&self.worktree.top);
         let few_files = FEW_FILES.into_iter().filter(|_| self.own_files.is_some());
         let settings = SETTINGS.into_iter().chain(few_files).flat_map(|setting| ["-c", setting]);
-        let git = self.worktree.git.run_as_typed(top, "git", &[]).args(settings).args(arguments);
-        git.env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", top)
+        let mut git = self.worktree.git.run_as_typed(top, "git", &[]).args(settings);
+        if self.own_files.is_some() {
+            git = git.env("GIT_OPTIONAL_LOCKS", "0").try_args(self.worktree.without_hooks());
+        }
+        git.args(arguments).env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", top)
     }
 }
 

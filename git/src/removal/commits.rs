@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Context, ensure};
 use pictl_protocol::time::Timestamp;
 
+use crate::checkout::OWN_REFS;
 use crate::history::{Move, made_by};
 use crate::operation::IN_GIT_DIR;
 use crate::run::Run;
@@ -17,9 +18,7 @@ const MAX_LIST_BYTES: u64 = 64 * 1024 * 1024;
 pub fn check_worktree(checkout: &Checkout) -> anyhow::Result<()> {
     let Checkout { git, git_dir, common_dir, .. } = checkout;
     let refs = checkout.run(&["for-each-ref", "--format=%(objectname) %(refname)"]).text()?;
-    let is_its_own = |(_, name): &(&str, &str)| {
-        ["refs/worktree/", "refs/bisect/", "refs/rewritten/"].iter().any(|own| name.starts_with(own))
-    };
+    let is_its_own = |(_, name): &(&str, &str)| OWN_REFS.iter().any(|own| name.starts_with(own));
     let (own_refs, shared): (Vec<_>, Vec<_>) =
         refs.lines().filter_map(|line| line.split_once(' ')).partition(is_its_own);
     let moves = git.reflog(git_dir, &IN_GIT_DIR, &["HEAD"])?;

@@ -14,6 +14,7 @@ use pictl_protocol::task_file::StoredTask;
 use pictl_protocol::time::Timestamp;
 
 use super::Uncommitted;
+use crate::checkout::OWN_REFS;
 use crate::run::{fields, path_of};
 use crate::{Checkout, some_of};
 
@@ -53,8 +54,9 @@ pub(crate) fn keep_worktree(worktree: &Checkout, key: &str, name: &str, paths: &
     let _ = git.disk.call(&index, || fs::remove_file(&index));
 
     let moves = worktree.reflog(&["HEAD", &format!("refs/heads/{name}")])?;
-    let own_refs = ["HEAD", "--glob=refs/worktree", "--glob=refs/bisect", "--glob=refs/rewritten"];
-    let list = worktree.run(&["rev-list", "--children", "--stdin"]).args(own_refs).args(["--not", "--remotes", "--"]);
+    let own_refs = OWN_REFS.map(|prefix| format!("--glob={prefix}*"));
+    let list =
+        worktree.run(&["rev-list", "--children", "--stdin", "HEAD"]).args(own_refs).args(["--not", "--remotes", "--"]);
     let listing = list.lines_in(moves.iter().map(|step| &step.commit)).text()?;
     // A commit with no child is alone on its line.
     let parents: Vec<_> = listing.lines().filter(|line| !line.contains(' ')).collect();

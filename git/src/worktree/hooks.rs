@@ -54,20 +54,16 @@ impl Hooks {
 
     /// Returns whether there was any to run.
     pub fn run_post_checkout(&self, checkout: &Checkout) -> anyhow::Result<bool> {
-        let Checkout { git, top, .. } = checkout;
-        if !git.runs_hooks {
+        if !checkout.git.runs_hooks {
             return Ok(false);
         }
         let head = checkout.commit("HEAD")?.unwrap_or_default();
         // The zeros tell a hook that the worktree is new.
         let arguments = ["0".repeat(head.len()), head, "1".into()];
-        let has_configured = checkout.settings("hook.")?.any(|(_, event)| event == HOOK);
-        if has_configured {
-            let run = ["-c", "core.hooksPath=/dev/null", "hook", "run", "--ignore-missing", HOOK, "--"];
-            git.run_as_typed(top, "git", &run)
-                .args(&arguments)
-                .bytes()
-                .with_context(|| format!("a {HOOK} hook failed"))?;
+        let configured = checkout.configured_hooks(HOOK, None)?;
+        let has_configured = configured.is_some();
+        if let Some(run) = configured {
+            run.args(&arguments).bytes().with_context(|| format!("a {HOOK} hook failed"))?;
         }
         let found = self.own_folder.as_ref().and_then(|folder| HookFile::at(folder.join(HOOK)));
         let Some(hook) = found else { return Ok(has_configured) };

@@ -42,6 +42,19 @@ fn a_task_whose_base_has_landed_moves_to_that_ones_base() {
 }
 
 #[test]
+fn a_new_branch_with_the_name_of_a_landed_task_stays_the_base() {
+    let shop = Shop::new();
+    shop.add("release", &commit("a"));
+    shop.pictl(["land", "release"]).success();
+    shop.sh("app", "git branch release");
+    shop.add_on("release", "fix", &commit("b"));
+
+    assert_eq!(shop.task("fix")["base"], "release");
+    shop.pictl(["land", "fix"]).success();
+    assert_eq!((shop.log("main").len(), shop.log("release").len()), (1, 2));
+}
+
+#[test]
 fn a_task_lands_on_another_in_that_ones_worktree() {
     let shop = Shop::new();
     shop.add("below", &commit("a"));
@@ -56,6 +69,9 @@ fn a_base_that_is_no_branch_has_to_be_named() {
     shop.sh("app", "git tag v1; git branch release");
     shop.add_on("v1", "fix", &commit("a"));
     assert_fails(&shop.pictl(["land", "fix"]), 1, "name one with --base");
+    for base in ["v1", "main~0", "refs/tags/v1", "missing"] {
+        assert_fails(&shop.pictl(["land", "fix", "--base", base]), 1, "is no other branch");
+    }
     shop.pictl(["land", "fix", "--base", "release"]).success();
     assert_eq!((shop.log("release").len(), shop.log("main").len()), (1, 0));
 }
@@ -75,6 +91,22 @@ fn commits_that_were_taken_out_of_the_base_do_not_land_again() {
         let said = shop.pictl([&["land", "fix"], way].concat()).success().stdout;
         assert!(said.contains("Left out, as not its own: 2 commits"), "{said}");
         assert_eq!((shop.log("main"), shop.sh("app", "ls")), (vec!["a".into()], "a\nsrc".into()));
+    }
+}
+
+#[test]
+fn what_was_left_out_is_named_although_the_check_fails_or_the_base_moves() {
+    let moves_base = "test -e ~/moved || { touch ~/moved; git -C ~/app commit -qm later --allow-empty; }";
+    for (check, code) in [("false", 1), (moves_base, 0)] {
+        let shop = Shop::new();
+        shop.configure(&format!("check = '{check}'"));
+        shop.sh("app", &commit("secret"));
+        shop.add("fix", &commit("a"));
+        shop.sh("app", "git reset -q --hard HEAD~");
+
+        let output = shop.pictl(["land", "fix"]);
+
+        assert!(output.code == code && output.stdout.contains("Left out, as not its own: 1 commit"), "{output:?}");
     }
 }
 

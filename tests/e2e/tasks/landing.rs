@@ -100,6 +100,21 @@ fn the_users_hooks_and_signing_are_used() {
 }
 
 #[test]
+fn hooks_that_are_defined_in_settings_run_once_and_among_the_tasks_files() {
+    for (way, expected) in [(&[][..], "pre-rebase a 0\npost-rewrite a 2"), (&["--squash"], "pre-commit a 0")] {
+        let shop = behind();
+        crate::git::use_git(&shop, "git-latest");
+        for event in ["pre-rebase", "post-rewrite", "pre-commit"] {
+            let hook = shop.script(format!("home/{event}"), &format!("echo {event} $(ls a) $(wc -l) >> ~/hooks"));
+            let set = format!("git config hook.my-{event}");
+            shop.sh("app", &format!("{set}.event {event}; {set}.command {}", hook.display()));
+        }
+        shop.pictl([&["land", "fix"], way].concat()).success();
+        assert_eq!(shop.sh("app", "cat ~/hooks"), expected, "{way:?}");
+    }
+}
+
+#[test]
 fn a_hook_that_refuses_or_a_key_that_fails_lands_nothing() {
     let shop = behind();
     shop.sh("app", "git config commit.gpgSign true; git config gpg.program false");

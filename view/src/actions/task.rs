@@ -159,8 +159,8 @@ async fn land(run: &mut Run<'_>) -> Report {
     if let Some(mut question) = landed.question {
         let name = format!("agree.{}", question.digest());
         if landed.landed {
-            run.has_changed("so_far", lines[0].clone());
-            question.lines.insert(0, lines[0].clone());
+            run.has_changed("so_far", lines.join(" "));
+            question.lines.splice(..0, lines.clone());
         }
         run.confirm(&name, question)?;
     }

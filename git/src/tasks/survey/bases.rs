@@ -4,7 +4,6 @@ use pictl_protocol::task::{Ending, TaskState};
 use pictl_protocol::task_file::{StoredTask, TaskFile};
 
 use super::Survey;
-
 use crate::tasks::left_out::last_taken;
 
 impl Survey<'_> {
@@ -30,7 +29,7 @@ impl Survey<'_> {
             return Some((below.base, None));
         }
         // A name may have been given to a new branch since.
-        below.ended.is_none_or(|(_, how)| how == Ending::Landed).then_some(())?;
+        below.ended.is_none_or(|(at, how)| how == Ending::Landed && at >= task.opened_at).then_some(())?;
         let branch = self.branch_of(&mut below).ok().filter(|branch| branch.commits.state == TaskState::Landed)?;
         // Until a merged pull request has been fetched, the base has nothing to build on.
         branch.commits.within?;
