@@ -52,6 +52,11 @@ impl Anchor {
         self.wanted().len()
     }
 
+    /// Whether the file is as it was when these lines were chosen.
+    pub fn is_of(&self, file: &File) -> bool {
+        self.version.as_ref() == version_of(file)
+    }
+
     pub fn find(&self, file: &File) -> Option<Range<usize>> {
         let side = self.side(file);
         let candidates = self.candidates(file, &side);
@@ -64,7 +69,7 @@ impl Anchor {
         let around: usize = self.above.iter().chain(&self.below).map(|text| weight(text)).sum();
         let is_telling = self.wanted().into_iter().map(weight).sum::<usize>() >= TELLING;
         let is_it = |found: &&Range<usize>| match self.is_unique && candidates.len() == 1 {
-            _ if self.version.as_ref() == version_of(file) => distance(found) == 0,
+            _ if self.is_of(file) => distance(found) == 0,
             true => is_telling || agreement(found) >= TELLING.min(around),
             false => agreement(found) * 2 > around,
         };

@@ -39,7 +39,11 @@ impl Review {
     pub fn record_what_was_read(&mut self, ends_round: bool) {
         let shown = self.loaded.files.iter().chain(self.loaded.since.iter().flatten());
         let read = shown.filter(|file| file.was_read()).map(|file| file.path());
-        let commented = self.comments.iter().filter(|_| ends_round).filter_map(|comment| comment.path.as_deref());
+        // A comment shows that the file was read only as it was then.
+        let commented = self.comments.iter().filter(|_| ends_round).filter_map(|comment| {
+            let file = self.loaded.file(comment.path.as_deref()?)?;
+            comment.anchor.as_ref().is_some_and(|anchor| anchor.is_of(file)).then(|| file.path())
+        });
         let is_due = |path: &&str| {
             let is_current = |then: &Reviewed| self.loaded.file(path).is_some_and(|now| then.is_still(&now.info));
             self.reviewed.get(*path).is_none_or(|then| ends_round && !is_current(then))

@@ -63,6 +63,26 @@ fn comments_follow_the_agents_edits_and_go_as_one_prompt_before_the_task_lands()
 }
 
 #[test]
+fn sending_an_old_comment_does_not_count_its_files_later_edits_as_reviewed() {
+    let shop = Shop::new();
+    shop.start("fix", &format!("seq 200 > src/a-long-file; {CODE}"));
+    let pane = review(&shop, "fix", "a-long-file");
+    find(&pane, "forever");
+    comment(&pane, "Give up after three tries.");
+    leave(&pane);
+    shop.sh("fix", "echo 'never_shown();' >> src/upload.js");
+
+    reopen(&pane, "", "fix", "1 comment");
+    pane.wait_frame(&["a-long-file"], &["never_shown"]);
+    pane.type_text("s\r");
+    told(&pane);
+
+    reopen(&pane, "", "fix", "a-long-file");
+    pane.press(&["u"]);
+    pane.wait_frame(&["since last review", "never_shown();"], &[]);
+}
+
+#[test]
 fn a_queued_comment_is_kept_until_it_is_in_the_conversation() {
     let shop = Shop::new();
     shop.start("fix", CODE);
@@ -79,6 +99,10 @@ fn a_queued_comment_is_kept_until_it_is_in_the_conversation() {
     comment(&pane, "Name it better.");
 
     let _gate = send_while_busy(&pane, "think");
+    pane.press(&["D"]);
+    pane.wait_frame(&["y throws it away"], &["unsent"]);
+    pane.press(&["Escape"]);
+    pane.wait_screen("? keys");
     shop.pictl(["interrupt", "fix"]).success();
     pane.wait_frame(&["unsent again: the message was withdrawn", "Name it better."], &["· queued"]);
 

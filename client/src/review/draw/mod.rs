@@ -53,9 +53,9 @@ impl Areas {
 pub fn draw(frame: &mut Frame, review: &mut Review) {
     let area = frame.area();
     let inner = area.inner(Margin::new(1, 0));
-    let unsent = review.acting.has_keys() && !review.comments.is_empty();
-    let unsent = unsent
-        .then(|| Cell::new(&format!("You have {}.", count(review.comments.len() as u64, "unsent comment")), WARNING));
+    let unsent = review.unsent().count() as u64;
+    let unsent = (review.acting.has_keys() && unsent > 0)
+        .then(|| Cell::new(&format!("You have {}.", count(unsent, "unsent comment")), WARNING));
     let notice = unsent.into_iter().chain(notice(review, inner));
     let notice: Vec<_> = notice.flat_map(|notice| wrap(&line(&notice), inner.width.into())).collect();
     let input_height = match &review.mode {
