@@ -112,6 +112,29 @@ fn hosts_that_name_each_other_do_not_loop_and_a_remote_dialog_is_notified() {
     assert_eq!(other.rows().len(), 2);
 }
 
+#[test]
+fn a_remote_result_is_notified_and_marking_one_unread_is_not() {
+    let (near, far) = (Sandbox::bare(), Sandbox::bare());
+    let _sshd = Sshd::start(&near, "box", &far);
+    let log = near.write("notifications", "");
+    let settings = format!("notify.command = ['tee', '-a', {}]\nnotify.min_run_seconds = 0\n[hosts.box]", json!(log));
+    near.write(near.pictl_home().join("config.toml"), settings);
+    let [mut first, mut second] = ["first", "second"].map(|name| far.fake().with(json!({"name": name})).start());
+    near.wait_rows(2);
+    let notified = |name: &str| wait_until(name, || fs::read_to_string(&log).unwrap(), |text| text.contains(name));
+
+    first.settle("completed");
+    notified("first");
+    fs::write(&log, "").unwrap();
+    for (mark, is_unread) in [("read", false), ("unread", true)] {
+        near.pictl(["mark", mark, &format!("box:{}", first.id)]).success();
+        near.wait_row(mark, |row| row["name"] == "first" && row["unread"] == is_unread);
+    }
+    second.settle("error");
+
+    assert!(!notified("second").contains("first"));
+}
+
 /// No later release exists yet, so a script stands in for ssh and for the daemon behind it.
 #[test]
 fn a_host_of_a_later_release_stays_listed_with_words_that_are_new() {
