@@ -99,7 +99,10 @@ impl Model {
             (NextTab | PreviousTab, _) if self.live.form != Form::Dashboard => {}
             (NextTab, _) => self.open(after(1)),
             (PreviousTab, _) => self.open(after(TABS.len() - 1)),
-            _ if let Some(offer) = for_marked => self.carry_out(Effect::of(offer, None)),
+            _ if let Some(offer) = for_marked => {
+                self.live.keep_unread_after(command);
+                self.carry_out(Effect::of(offer, None));
+            }
             (_, Tab::Live) => self.live.give(command),
             (_, Tab::Saved) => self.saved.give(command),
             (_, Tab::Tasks) => self.tasks.give(command),

@@ -593,6 +593,9 @@ function parseJson(text2) {
     return void 0;
   }
 }
+function messageIn(text2) {
+  return /"message":\s*"((?:[^"\\]|\\.)+)"/s.exec(text2)?.[1]?.replaceAll('\\"', '"');
+}
 var init_json = __esm({
   "plugins/runtime/text/json.ts"() {
     "use strict";
@@ -1648,14 +1651,15 @@ function statusAtWork({ kind, tools, delay: delay6, command }) {
 }
 function errorInBrief({ error, text: text2 }) {
   if (!error) return gistOf(text2);
-  const [, code, message2] = /^(\d{3})\b.*?"message":\s*"((?:[^"\\]|\\.)+)"/s.exec(error) ?? [];
-  return code && message2 ? `${code}: ${message2.replaceAll('\\"', '"')}` : error;
+  const [code, message2] = [/^\d{3}\b/.exec(error)?.[0], messageIn(error)];
+  return code && message2 ? `${code}: ${message2}` : error;
 }
 var MAX_COMMANDS_LENGTH, IDLE;
 var init_activity = __esm({
   "plugins/runtime/status/activity.ts"() {
     "use strict";
     init_gist();
+    init_json();
     init_tool_calls();
     MAX_COMMANDS_LENGTH = 60;
     IDLE = { subagents: 0, isFresh: true };
@@ -2615,6 +2619,7 @@ You had typed: ${form.typed}` : "";
           else if (form?.typed) this.#entry = attempt2;
           this.#tell({ lines: [isFree ? cause : cause + lost, ...details], isFailure: true });
         } else if (step.step === "done") {
+          if (step.has_failed) this.#keepDraft(attempt2);
           if (step.message) attempt2.onDone?.();
           const lines = step.message ? [step.message, ...step.details] : [];
           this.#tell({ lines, isFailure: step.has_failed ?? false });
@@ -3483,6 +3488,8 @@ var init_keys2 = __esm({
           });
           const begin = (offers) => {
             const offer = offers.find(isWanted);
+            const selected = this.#preview.row?.live?.instance.id;
+            if (offer?.action === "mark") this.#readMarker.keptUnread = selected;
             if (offer) this.#actions.begin(offer, void 0, () => this.#list.marked.clear());
             else ofRow();
             this.#picker.redraw();

@@ -171,6 +171,7 @@ export class Actions {
       else if (form?.typed) this.#entry = attempt;
       this.#tell({ lines: [isFree ? cause : cause + lost, ...details], isFailure: true });
     } else if (step.step === "done") {
+      if (step.has_failed) this.#keepDraft(attempt);
       if (step.message) attempt.onDone?.();
       const lines = step.message ? [step.message, ...step.details] : [];
       this.#tell({ lines, isFailure: step.has_failed ?? false });

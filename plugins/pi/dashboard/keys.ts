@@ -253,6 +253,8 @@ export class Keys implements Preview<Row> {
       });
       const begin = (offers: Offer[]) => {
         const offer = offers.find(isWanted);
+        const selected = this.#preview.row?.live?.instance.id;
+        if (offer?.action === "mark") this.#readMarker.keptUnread = selected;
         if (offer) this.#actions.begin(offer, undefined, () => this.#list.marked.clear());
         else ofRow();
         this.#picker.redraw();

@@ -110,11 +110,16 @@ impl LiveTab {
                 self.effect = id.map(|id| Effect::Review(id.to_string()));
             }
             _ => {
-                if command == Unread {
-                    self.kept_unread.clone_from(&id);
-                }
+                self.keep_unread_after(command);
                 self.effect = Some(Effect::of(offer, id));
             }
+        }
+    }
+
+    /// The preview would otherwise read the row that has just been marked.
+    pub fn keep_unread_after(&mut self, command: ListCommand) {
+        if command == ListCommand::Unread {
+            self.kept_unread = self.list.current().map(|row| row.id.clone());
         }
     }
 

@@ -171,6 +171,9 @@ impl Acting {
         let is_free = !self.has_keys() && !is_answering;
         match step {
             Ok(Step::Done { message, details, has_failed }) => {
+                if has_failed {
+                    self.drafts.keep(&attempt);
+                }
                 self.tell(if has_failed { Err(message?) } else { Ok(message?) }, &details, now)
             }
             Ok(Step::Ask(asking)) if is_awaited || is_free && !asking.asks.iter().any(|ask| ask.is_consent) => {

@@ -337,6 +337,17 @@ fn a_preview_reads_a_result_if_someone_stays_on_it() {
 }
 
 #[test]
+fn a_row_that_is_marked_unread_with_others_is_not_read_by_its_preview() {
+    let mut screen = Screen::with_rows(Form::Dashboard, (80, 24));
+    screen.press(KeyCode::Down);
+    screen.type_text("*");
+    screen.control('t');
+    screen.preview(answer());
+    screen.pass_seconds(2);
+    assert!(!screen.actions().iter().any(|job| matches!(job, Job::MarkRead(_))));
+}
+
+#[test]
 fn a_preview_is_asked_for_once_until_it_is_due_again() {
     let mut screen = Screen::with_rows(Form::Dashboard, (80, 24));
     let counts = [0, 1, 4].map(|seconds| {

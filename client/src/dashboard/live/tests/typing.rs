@@ -184,6 +184,19 @@ fn marked_rows_are_prompted_together_and_esc_first_takes_the_marks_away() {
 }
 
 #[test]
+fn a_prompt_to_marked_rows_that_fails_becomes_the_draft() {
+    let mut screen = Screen::at_rest();
+    screen.type_text("  ");
+    screen.control('r');
+    screen.type_text("rebase\n");
+    let attempt = screen.attempt();
+    screen.step(attempt, Ok(Step::Done { message: Some("0 of 2 done".into()), details: vec![], has_failed: true }));
+    screen.type_text("  ");
+    screen.control('r');
+    screen.shows("› rebase");
+}
+
+#[test]
 fn a_long_answer_has_keys_to_its_start_and_to_the_whole_screen() {
     let lines = |word: &str| (1..=40).map(|number| format!("{word} {number}\n")).collect::<String>();
     let messages = json!([{"role": "user", "at": 1, "text": lines("asked")}, {"role": "assistant", "at": 2, "text": lines("said")}]);
