@@ -259,7 +259,8 @@ function controlsOf($: Engine): Controls {
       return (await $.prompt.read()).text;
     },
     async appendToDraft(text) {
-      const { isFilled } = await $.prompt.fill({ text, mode: "append" });
+      const gap = (await $.prompt.read()).text ? "\n\n" : "";
+      const { isFilled } = await $.prompt.fill({ text: gap + text, mode: "append" });
       return isFilled;
     },
     async interrupt() {

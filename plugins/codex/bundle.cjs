@@ -4740,6 +4740,18 @@ function withoutMarks(text) {
   );
 }
 
+// plugins/runtime/text/json.ts
+function parseJson(text) {
+  try {
+    return JSON.parse(text) ?? void 0;
+  } catch {
+    return void 0;
+  }
+}
+function messageIn(text) {
+  return /"message":\s*"((?:[^"\\]|\\.)+)"/s.exec(text)?.[1]?.replaceAll('\\"', '"');
+}
+
 // plugins/runtime/status/activity.ts
 var MAX_COMMANDS_LENGTH = 60;
 var IDLE = { subagents: 0, isFresh: true };
@@ -4784,8 +4796,8 @@ function statusAtWork({ kind, tools, delay, command }) {
 }
 function errorInBrief({ error, text }) {
   if (!error) return gistOf(text);
-  const [, code, message] = /^(\d{3})\b.*?"message":\s*"((?:[^"\\]|\\.)+)"/s.exec(error) ?? [];
-  return code && message ? `${code}: ${message.replaceAll('\\"', '"')}` : error;
+  const [code, message] = [/^\d{3}\b/.exec(error)?.[0], messageIn(error)];
+  return code && message ? `${code}: ${message}` : error;
 }
 
 // plugins/runtime/link/excerpt.ts
@@ -5709,17 +5721,6 @@ var SubmittedPrompts = class extends Prompts {
 
 // plugins/runtime/writer/restore-entry.ts
 var import_install2 = require("./constants.json");
-
-// plugins/runtime/text/json.ts
-function parseJson(text) {
-  try {
-    return JSON.parse(text) ?? void 0;
-  } catch {
-    return void 0;
-  }
-}
-
-// plugins/runtime/writer/restore-entry.ts
 function keepEntry(host, reporter, prompts, restored) {
   const { hold } = restored;
   const { agent, id: instance, pid } = reporter.record;
@@ -6212,7 +6213,7 @@ function outcomeOf({ status }) {
   return status === "inProgress" ? void 0 : OUTCOMES[status];
 }
 function errorText({ message }) {
-  return /^\{.*?"message":\s*"((?:[^"\\]|\\.)+)"/s.exec(message)?.[1] ?? message;
+  return (message.startsWith("{") ? messageIn(message) : void 0) ?? message;
 }
 function messagesOf(turn) {
   const messages = [];

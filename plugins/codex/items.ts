@@ -1,6 +1,7 @@
 // The items of Codex's turns, as tool calls and as a conversation. It is pure.
 
 import type { ChatMessage } from "../runtime/protocol.d.ts";
+import { messageIn } from "../runtime/text/json.ts";
 import type { ToolCall } from "../runtime/text/tool-calls.ts";
 import type { Item, Turn, TurnError } from "./api.d.ts";
 
@@ -49,7 +50,7 @@ export function outcomeOf({ status }: Turn): "completed" | "error" | "aborted" |
 
 /** A provider's refusal comes as its whole JSON. */
 export function errorText({ message }: TurnError): string {
-  return /^\{.*?"message":\s*"((?:[^"\\]|\\.)+)"/s.exec(message)?.[1] ?? message;
+  return (message.startsWith("{") ? messageIn(message) : undefined) ?? message;
 }
 
 export function messagesOf(turn: Turn): ChatMessage[] {

@@ -101,7 +101,8 @@ export function controlsOf(
     async appendToDraft(text) {
       // OpenCode drops the text if its editor is not on the screen.
       while (!showsEditor()) await sleep(nodeHost, RETRY_INTERVAL_MS);
-      await dataOf(client.tui.appendPrompt({ text }));
+      const gap = promptEditor()?.plainText ? "\n\n" : "";
+      await dataOf(client.tui.appendPrompt({ text: gap + text }));
       return true;
     },
     async interrupt() {

@@ -7,21 +7,21 @@ import type { BusEvent } from "./api.d.ts";
 import { activityOf, INITIAL_STATE, nextState, type StatusEvent } from "./machine.ts";
 
 const EXPECTED: Record<string, string> = {
-  "api-error": "editor generating error",
-  "api-retry": "editor generating finished",
+  "api-error": "editor running generating error",
+  "api-retry": "editor running generating finished",
   compact: "editor compacting editor",
-  "esc-before-first-token": "editor generating cancelled",
-  "esc-generating": "editor generating cancelled",
-  "esc-tool": "editor generating tool cancelled",
-  "permission-approved": "editor generating dialog tool generating finished",
-  "permission-denied": "editor generating dialog tool generating cancelled",
-  "permission-dismissed": "editor generating dialog tool generating cancelled",
-  prompt: "editor generating finished",
-  "question-answered": "editor generating dialog tool generating finished",
-  "question-dismissed": "editor generating dialog tool generating cancelled",
-  subagent: "editor generating tool generating finished",
-  "subagent-permission": "editor generating tool dialog tool generating finished",
-  tool: "editor generating tool generating finished",
+  "esc-before-first-token": "editor running generating cancelled",
+  "esc-generating": "editor running generating cancelled",
+  "esc-tool": "editor running generating tool cancelled",
+  "permission-approved": "editor running generating dialog tool generating finished",
+  "permission-denied": "editor running generating dialog tool generating cancelled",
+  "permission-dismissed": "editor running generating dialog tool generating cancelled",
+  prompt: "editor running generating finished",
+  "question-answered": "editor running generating dialog tool generating finished",
+  "question-dismissed": "editor running generating dialog tool generating cancelled",
+  subagent: "editor running generating tool generating finished",
+  "subagent-permission": "editor running generating tool dialog tool generating finished",
+  tool: "editor running generating tool generating finished",
 };
 
 /** A trace, and the session in which its prompt was typed. */
@@ -142,6 +142,6 @@ test("a permission is not shown before its call is known, and then with that cal
 test("a !command is no run, but a prompt that follows it at once is", () => {
   const text = "The following tool was executed by the user";
   const command = [...SESSION, part({ type: "text", text, synthetic: true }), reply("1")];
-  assert.equal(statusWords(replay([...command, status("idle")])), "editor generating editor");
+  assert.equal(statusWords(replay([...command, status("idle")])), "editor running editor");
   assert.equal(replay([...command, reply("2"), status("idle")]).at(-1)?.lastRun?.n, 1);
 });

@@ -244,8 +244,10 @@ function workOf(state: StatusState, busy: string[]): Work | undefined {
   const sessions = busySessions(state);
   const main = state.runs.get(sessions.find((id) => id === state.shown) ?? sessions[0] ?? "");
   if (!main) return undefined;
+  // Until it has a reply, a run may yet turn out to be a `!command`.
+  const kind = main.reply && !main.isUsersCommand ? "model" : "other";
   return {
-    kind: main.isCompacting ? "compaction" : "model",
+    kind: main.isCompacting ? "compaction" : kind,
     tools: busy.flatMap((id) => state.runs.get(id)?.tools ?? []),
     delay: main.retry === undefined ? undefined : `retrying: ${main.retry}`,
   };

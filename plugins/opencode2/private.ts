@@ -35,7 +35,6 @@ export function followPrivate({ ui }: Api) {
   const terminal = () => find((context) => context.localServer !== undefined);
 
   return {
-    isKnown: () => contexts() !== undefined,
     /** Gives nothing while OpenCode has not chosen yet. Throws if this release cannot be read. */
     selection(): Selection | undefined {
       if (!contexts()) return undefined;

@@ -1,6 +1,7 @@
 // What a status machine makes of an agent's events, and the status that follows from it. It is pure.
 
 import { gistOf } from "../text/gist.ts";
+import { messageIn } from "../text/json.ts";
 import { describeCall, type ToolCall } from "../text/tool-calls.ts";
 import type { Dialog } from "./dialogs.ts";
 import type { LiveRecord } from "./record.ts";
@@ -111,6 +112,6 @@ function statusAtWork({ kind, tools, delay, command }: Work): Status {
 /** Providers answer such as `400 {"error":{"message":"no credit"}}`, which becomes `400: no credit`. */
 function errorInBrief({ error, text }: EndedRun): string | undefined {
   if (!error) return gistOf(text);
-  const [, code, message] = /^(\d{3})\b.*?"message":\s*"((?:[^"\\]|\\.)+)"/s.exec(error) ?? [];
-  return code && message ? `${code}: ${message.replaceAll('\\"', '"')}` : error;
+  const [code, message] = [/^\d{3}\b/.exec(error)?.[0], messageIn(error)];
+  return code && message ? `${code}: ${message}` : error;
 }

@@ -6,3 +6,8 @@ export function parseJson(text: string): unknown {
     return undefined;
   }
 }
+
+/** The first `message` of some JSON, which may be cut off or have text before it. */
+export function messageIn(text: string): string | undefined {
+  return /"message":\s*"((?:[^"\\]|\\.)+)"/s.exec(text)?.[1]?.replaceAll('\\"', '"');
+}

@@ -347,8 +347,9 @@ fn rename_and_close(sandbox: &Sandbox, agent: &Agent) {
     agent.pictl("send", &["never-run"]).success();
     let said = agent.pictl("close", &["--force"]).success().stderr;
 
-    assert!(said.contains("dropped 1 queued prompt and an unsent draft of new name:\n> never-run\n"), "{said}");
+    assert!(said.contains("dropped 1 queued prompt and an unsent draft of fix new name:\n> never-run\n"), "{said}");
     assert!(said.contains("my-draft") && (agent.kind == Kind::Codex || said.contains("not-lost")), "{said}");
+    assert!(!said.contains("my-draftnot-lost"), "{said}");
     assert!(!is_alive(agent.pid) && sandbox.rows().is_empty());
     assert_eq!(sandbox.restore_entries(), [] as [Value; 0]);
 }
