@@ -1,4 +1,4 @@
-# Resumes the Pi that was in this pane before a restart. In ~/.bashrc: eval "$(pictl hook bash)"
+# Resumes the agent that was in this pane before a restart. In ~/.bashrc: eval "$(pictl hook bash)"
 # It waits for the first prompt, because job control is off while start-up files run.
 if [[ $- == *i* && -n ${TMUX_PANE-}${REX_BLOCK-} ]]; then
     __pictl_resume() {

@@ -1,5 +1,5 @@
-# Resumes the Pi that was in this pane before a restart. In config.fish: pictl hook fish | source
-# Pi is not started in the handler, because it would be no ordinary job there and Ctrl+Z would not work.
+# Resumes the agent that was in this pane before a restart. In config.fish: pictl hook fish | source
+# The agent is not started in the handler, because it would be no ordinary job there and Ctrl+Z would not work.
 if status is-interactive; and test -n "$TMUX_PANE$REX_BLOCK"
     function __pictl_resume --on-event fish_prompt
         functions --erase __pictl_resume

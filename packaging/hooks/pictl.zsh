@@ -1,4 +1,4 @@
-# Resumes the Pi that was in this pane before a restart. In ~/.zshrc: eval "$(pictl hook zsh)"
+# Resumes the agent that was in this pane before a restart. In ~/.zshrc: eval "$(pictl hook zsh)"
 # The command is entered as if typed, so that it is an ordinary job and Ctrl+Z works.
 if [[ -o interactive && -n ${TMUX_PANE-}${REX_BLOCK-} ]]; then
     __pictl_resume() {

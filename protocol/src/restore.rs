@@ -59,7 +59,7 @@ pub struct RestoreEntry {
     /// The names of another agent's options that are not in `flags`, because they are not known to be safe.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unsafe_flags: Vec<String>,
-    /// What the agent could reach. An entry without this comes back unchecked.
+    /// What the agent could reach. Without this, only a Pi's provider is checked.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reach: Option<Reach>,
     /// What the agent had not finished.

@@ -215,7 +215,8 @@ fn viewers_replay_follow_and_type_and_leaving_only_detaches() {
 
     terminal.run("build it");
     terminal.wait_screen_that("the tool's output", |screen| screen.contains("\nso far\nworking"));
-    terminal.type_text("second\n一 thought");
+    // Shift+Enter, as a terminal reports it that can.
+    terminal.type_text("second\x1b[13;2u一 thought");
     terminal.wait_screen("› second\n  一 thought");
     terminal.press(&["C-u", "BSpace"]);
     terminal.run(" thought");

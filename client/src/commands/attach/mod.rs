@@ -13,13 +13,14 @@ use pictl_protocol::rpc::{Error, ErrorKind, Notification};
 use pictl_view::question::ANSWER_IN_PANE;
 use pictl_view::receipts;
 use pictl_view::receipts::check_delivery;
-use ratatui::crossterm::event::{Event, KeyCode, KeyModifiers};
+use ratatui::crossterm::event::{Event, KeyCode};
 
 use self::screen::Screen;
 use crate::answering::Response;
 use crate::daemon::deadline::OnSilence;
 use crate::daemon::{self, Daemon};
 use crate::terminal::editor::{Editor, Typed};
+use crate::terminal::keys;
 use crate::terminal::{self, RawMode, control, users_editor};
 use crate::{caller, input, output};
 
@@ -128,23 +129,23 @@ fn read_lines(inputs: &Sender<Input>) {
 
 fn handle_key(id: &InstanceId, event: &Event, screen: &mut Screen) -> anyhow::Result<()> {
     let target = id.into();
-    match event.as_key_event().map(|key| (key.code, key.modifiers.contains(KeyModifiers::ALT))) {
-        Some((KeyCode::Enter, _)) if screen.is_at_dialog() => {
+    match event.as_key_event().and_then(|key| keys::name(&key)).unwrap_or_default().as_str() {
+        "enter" | "alt+enter" if screen.is_at_dialog() => {
             // The question could not be read before. What has been typed may be its answer, and so is no prompt.
             fetch_question(id, screen)?;
             ensure!(screen.answering.is_some(), "not sent, because a dialog is open; {ANSWER_IN_PANE}");
         }
-        Some((KeyCode::Enter, follow_up)) => {
+        key @ ("enter" | "alt+enter") => {
             // The text stays if it could not be sent.
-            send(id, screen.editor.text(), !follow_up, screen)?;
+            send(id, screen.editor.text(), key == "enter", screen)?;
             let sent = std::mem::take(&mut screen.editor);
             screen.earlier.extend((!sent.is_empty()).then(|| sent.text()));
         }
-        Some((KeyCode::Esc, _)) => {
+        "escape" | "alt+escape" => {
             let lines = receipts::interruption(&Daemon::connect()?.call(&Interrupt { target })?);
             lines.iter().try_for_each(|line| screen.remark(line))?;
         }
-        Some((KeyCode::Up, true)) => {
+        "alt+up" => {
             if let Some(taken) = Daemon::connect()?.call(&TakeBack { target })?.taken {
                 screen.editor = Editor::new([taken.text, screen.editor.text()].join(" ").trim());
             }

@@ -41,7 +41,6 @@ struct Session {
     reach: Option<Reach>,
     unfinished: Option<Unfinished>,
     /// The agent has had a run in this session.
-    #[serde(default)]
     has_worked: bool,
 }
 
