@@ -3051,7 +3051,7 @@ export interface RestoreEntry {
    */
   owner?: boolean;
   /**
-   * What the agent could reach. An entry without this comes back unchecked.
+   * What the agent could reach. Without this, only a Pi's provider is checked.
    */
   reach?: Reach | null;
   /**
@@ -5634,7 +5634,7 @@ export interface Restorable {
    */
   owner?: boolean;
   /**
-   * What the agent could reach. An entry without this comes back unchecked.
+   * What the agent could reach. Without this, only a Pi's provider is checked.
    */
   reach?: Reach | null;
   /**

@@ -5723,7 +5723,7 @@ function storedRoleIn(ctx) {
 }
 function ownProfileOf(ctx) {
   const { profile, session } = storedRoleIn(ctx) ?? {};
-  return session === ctx.sessionManager.getSessionId() ? profile ?? void 0 : void 0;
+  return profile && session === ctx.sessionManager.getSessionId() ? profile : void 0;
 }
 async function newWindow(ctx, agent) {
   const file = sessionFileOf(ctx);

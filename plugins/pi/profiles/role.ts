@@ -81,7 +81,7 @@ export function storedRoleIn(ctx: ExtensionContext): StoredRole | undefined {
 /** The profile that this very session belongs to. */
 export function ownProfileOf(ctx: ExtensionContext): string | undefined {
   const { profile, session } = storedRoleIn(ctx) ?? {};
-  return session === ctx.sessionManager.getSessionId() ? (profile ?? undefined) : undefined;
+  return profile && session === ctx.sessionManager.getSessionId() ? profile : undefined;
 }
 
 /** A window that begins at the present end of the session. */
