@@ -218,3 +218,26 @@ fn a_prompt_that_fails_while_a_question_is_answered_takes_no_keys_and_is_not_los
 
     screen.wait_frame(&["out of order", "You had typed: go on", "answer ›"], &[]);
 }
+
+#[test]
+fn a_prompt_to_marked_rows_that_fails_becomes_the_draft() {
+    let sandbox = Sandbox::new();
+    let own = sandbox.pi().in_pane(&sandbox.tmux().window("work"));
+    let fields = json!({"pid": std::process::id(), "extension_version": VERSION, "name": "broken"});
+    let broken = sandbox.fake().state("running/tool").with(fields).start();
+    let mut link = sandbox.connect();
+    link.call("link.register", json!({"id": broken.id}));
+    let screen = &own.pane;
+    own.submit("/dashboard");
+    wait_selected(screen, "broken");
+    screen.type_text(" \x12");
+    screen.wait_screen("For app broken.");
+    screen.run("go on");
+    let sent = std::iter::from_fn(|| link.receive()).find(|request| request["method"] == "link.send").unwrap();
+
+    link.send(&json!({"jsonrpc": "2.0", "id": sent["id"], "error": {"code": 1, "message": "out of order"}}));
+
+    screen.wait_frame(&["0 of 1 done", "out of order"], &[]);
+    screen.press(&["Enter", "*", "C-r"]);
+    screen.wait_frame(&["› go on"], &["0 of 1 done"]);
+}

@@ -103,6 +103,59 @@ fn the_last_free_place_goes_to_the_agent_that_was_asked_for_first() {
 }
 
 #[test]
+fn an_agent_that_has_exited_frees_its_place_though_its_helper_keeps_its_output_open() {
+    let sandbox = with_profile();
+    sandbox.write(sandbox.pictl_home().join("config.toml"), "profiles.max_agents = 1");
+    let helper = r#"import { spawn } from "node:child_process";
+        export default () => void spawn("sleep", ["600"], { stdio: "inherit" }).unref();"#;
+    sandbox.model().on("delegate", [Reply::tools([spawn("count the files")])]);
+    let work = sandbox.model().hold("count the files");
+    let owner = in_work(&sandbox).in_pane(&sandbox.tmux().window("work"));
+    sandbox.write(sandbox.agent_dir().join("extensions/helper.ts"), helper);
+    owner.run("delegate");
+    let (id, pid) = wait_agent(&sandbox, "running/generating");
+    work.release();
+    owner.pane.wait_screen(&format!("echo: [Handoff from background agent {id}, completed"));
+    wait_gone(pid);
+    owner.wait_state("finished");
+
+    sandbox.model().on("go on", [Reply::tools([spawn("count the folders")])]);
+    let _work = sandbox.model().hold("count the folders");
+    owner.run("go on");
+
+    let results =
+        sandbox.model().wait_request("both results", |request| request.texts("tool").len() == 2).texts("tool");
+    assert!(results[1].starts_with("Started"), "{results:?}");
+}
+
+#[test]
+fn an_interrupt_while_an_agent_is_prepared_keeps_it_from_being_continued() {
+    let sandbox = with_profile();
+    sandbox.model().on("delegate", [Reply::tools([spawn("count the files")])]);
+    let mut owner = in_work(&sandbox).rpc();
+    run(&mut owner, "delegate");
+    let id = wait_handoff(&sandbox, "delivery", |handoff| handoff["delivered"] == true)["id"].take();
+    sandbox.wait_state(owner.pid(), "finished");
+    let reply = Gate::default();
+    sandbox.model().on("go on", [Reply::tool("continue_agent", json!({"id": id, "task": "more"})).held(&reply)]);
+    prompt(&mut owner, "go on");
+    reply.wait_reached();
+    let is_its = |message: &Value, kind| message["type"] == kind && message["toolName"] == "continue_agent";
+
+    let paused = sandbox.pause_daemon();
+    reply.release();
+    owner.wait_message("the call", |message| is_its(message, "tool_execution_start"));
+    // Pi answers an abort only once the tool has ended.
+    owner.send(&json!({"type": "abort"}));
+    owner.call(json!({"type": "get_state"}));
+    drop(paused);
+
+    let end = owner.wait_message("its end", |message| is_its(message, "tool_execution_end"));
+    assert_eq!(end["isError"], true, "{end}");
+    assert!(end["result"].to_string().contains("aborted"), "{end}");
+}
+
+#[test]
 fn a_dialog_waits_for_a_person_and_the_agent_ends_with_its_owner_even_so() {
     let sandbox = with_profile();
     let confirm = || Reply::tool("confirm", json!({}));
