@@ -11,9 +11,11 @@ use pictl_protocol::home::Home;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::{Diff, DiffBase, GetDiff};
+use pictl_protocol::record::{self, Record};
 use pictl_protocol::task_file::{StoredTask, TaskFile};
 use pictl_protocol::text::sanitize_lines;
 use pictl_protocol::time::Timestamp;
+use pictl_protocol::versioned;
 use regex::Regex;
 
 use super::{Beginning, Purpose, Request, Work};
@@ -32,8 +34,7 @@ static COLOUR: LazyLock<Regex> = LazyLock::new(|| Regex::new("\x1b\\[[0-9;]*m").
 
 /// The work of an agent of this machine. With `Purpose::Apply` the text goes to standard output, whole.
 pub fn show(git: &Git, home: &Home, row: &Instance, request: &GetDiff, purpose: Purpose) -> anyhow::Result<Diff> {
-    let started_at = || process::find(row.pid).map_or_else(Timestamp::now, |process| process.started_at());
-    let mut beginning = Beginning::stored(home, &row.id)?.unwrap_or_else(|| Beginning::at(started_at()));
+    let mut beginning = Beginning::stored(home, &row.id)?.unwrap_or_else(|| Beginning::at(started_at(home, row)));
     let cwd = row.cwd.as_deref().context("its folder is not known")?;
     let checkout =
         Checkout::containing(git, Path::new(cwd)).with_context(|| format!("git finds nothing to compare in {cwd}"))?;
@@ -41,6 +42,17 @@ pub fn show(git: &Git, home: &Home, row: &Instance, request: &GetDiff, purpose: 
     let work = Work::of(&checkout, &mut beginning, &wanted(request, purpose, launch_base));
     let diff = work.and_then(|work| work.diff_for(&row.id, row.shares_checkout, request, purpose));
     diff.with_context(|| format!("git cannot compare {}", checkout.top.display()))
+}
+
+/// The record's time, which the agent's counts go by too. Its process is older if a shell has become it with `exec`.
+fn started_at(home: &Home, row: &Instance) -> Timestamp {
+    let ending = format!("-{}.json", row.id);
+    let files = versioned::json_files(&home.live()).unwrap_or_default();
+    let file = files.iter().find(|file| file.to_string_lossy().ends_with(&ending));
+    match file.map(|file| versioned::load::<Record>(file, record::VERSION)) {
+        Some(Ok(Some(record))) => record.started_at,
+        _ => process::find(row.pid).map_or_else(Timestamp::now, |process| process.started_at()),
+    }
 }
 
 /// As [`show`], for a task of this machine, with or without a worktree.

@@ -115,6 +115,20 @@ fn what_it_does_before_its_first_count_is_its_own_and_a_restore_keeps_where_it_b
 }
 
 #[test]
+fn before_the_first_count_a_diff_begins_with_the_agent_and_not_with_the_shell_that_became_it() {
+    let sandbox = with_repository();
+    let app = sandbox.folder("app");
+    let pane = sandbox.tmux().window("work");
+    before_git(&sandbox, r#"[ -z "$OF_PI" ] || exit 9"#);
+    pane.run("echo mine > earlier; export OF_PI=1; exec pi");
+    let row = sandbox.wait_row("a failed count", |row| row["changes_unknown"].is_string());
+    wait_until("its record", || sandbox.records(), |records| !records.is_empty());
+    sh(&sandbox, &app, "echo 1 > edit");
+
+    assert_eq!(files_in(&sandbox, &patch_of(&sandbox, row["id"].as_str().unwrap())), ["+1 -0 edit"]);
+}
+
+#[test]
 fn the_row_and_the_diff_say_while_a_checkout_is_shared() {
     let sandbox = with_repository();
     let app = sandbox.folder("app");
