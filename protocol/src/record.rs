@@ -49,7 +49,7 @@ pub struct Record {
     /// The agent runs its commands in a sandbox of its own, which its process does not show.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_own_sandbox: bool,
-    /// When the process started.
+    /// When the agent started. Its changes are counted from then.
     pub started_at: Timestamp,
     /// What the agent is doing.
     pub status: Status,

@@ -3,6 +3,7 @@
 use std::fs;
 
 use super::*;
+use crate::support::fake::now_ms;
 use crate::support::sandbox::REPOSITORY;
 
 /// Each in a pane. The second can only be diffed.
@@ -51,6 +52,17 @@ fn a_restored_agents_first_record_keeps_what_new_made_for_it() {
     let record = sandbox.run(&mut identify).json()["record"].take();
 
     assert_eq!((&record["launch"]["base"], &record["launch"]["made_pane"]), (&launch["base"], &launch["made_pane"]));
+}
+
+#[test]
+fn an_agent_begins_when_its_plugin_loads_though_its_process_is_older() {
+    let sandbox = Sandbox::bare();
+    let before = now_ms();
+
+    let record = sandbox.run(sandbox.command("pictl").args(["plugin", "identify"])).json()["record"].take();
+
+    assert_eq!(record["pid"], std::process::id());
+    assert!((before..=now_ms()).contains(&record["started_at"].as_u64().unwrap()), "{record}");
 }
 
 #[test]

@@ -9,6 +9,7 @@ use pictl_protocol::ids::InstanceId;
 use pictl_protocol::record::{self, PaneClaim, Record};
 use pictl_protocol::restore::{HANDOVER_VARIABLE, Handover};
 use pictl_protocol::status::{Reason, Status};
+use pictl_protocol::time::Timestamp;
 use pictl_tmux::environment::Enclosing;
 use serde_json::{Value, json};
 
@@ -29,7 +30,8 @@ pub fn identify(home: &Home, agent: &Process, kind: Agent) -> Value {
         "spent": earlier.and_then(|record| record.spent),
         "launch": launch,
         "pid": agent.pid,
-        "started_at": agent.started_at(),
+        // Its work counts from here. The process is older if a shell has become the agent with `exec`.
+        "started_at": earlier.map_or_else(Timestamp::now, |record| record.started_at),
         "status": Status::Unknown,
         "reason": Reason::Starting,
         "cwd": process::cwd(agent.pid).unwrap_or_default().to_string_lossy(),
