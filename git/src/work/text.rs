@@ -44,7 +44,7 @@ pub fn show(git: &Git, home: &Home, row: &Instance, request: &GetDiff, purpose: 
     diff.with_context(|| format!("git cannot compare {}", checkout.top.display()))
 }
 
-/// The record's time, which the agent's counts go by too. Its process is older if a shell has become it with `exec`.
+/// Prefers the record's time, as the count of changes does. After `exec pi`, the process has the shell's start time.
 fn started_at(home: &Home, row: &Instance) -> Timestamp {
     let ending = format!("-{}.json", row.id);
     let files = versioned::json_files(&home.live()).unwrap_or_default();

@@ -30,7 +30,7 @@ pub fn identify(home: &Home, agent: &Process, kind: Agent) -> Value {
         "spent": earlier.and_then(|record| record.spent),
         "launch": launch,
         "pid": agent.pid,
-        // Its work counts from here. The process is older if a shell has become the agent with `exec`.
+        // Changes are counted from this time. After `exec claude`, the process has the shell's start time.
         "started_at": earlier.map_or_else(Timestamp::now, |record| record.started_at),
         "status": Status::Unknown,
         "reason": Reason::Starting,
