@@ -15,6 +15,8 @@ use crate::Checkout;
 use crate::listings::list_index;
 use crate::run::Run;
 
+/// With the process's id after it, because the git of a landing that was killed may run on for a moment.
+const FOLDER: &str = "pictl-landing";
 /// Each of these would reach beyond the workbench.
 const SETTINGS: [&str; 10] = [
     "core.fsmonitor=",
@@ -75,9 +77,13 @@ impl<'a> Workbench<'a> {
     }
 
     fn new(worktree: &'a Checkout<'a>, head: &str) -> anyhow::Result<Self> {
-        let git_dir = worktree.common_dir.join("pictl-landing");
-        // Only the landing whose turn it is has one, so this is from one that was killed.
-        let _ = fs::remove_dir_all(&git_dir);
+        // Only the landing whose turn it is has one, so any other is from one that was killed.
+        for entry in worktree.git.disk.entries(&worktree.common_dir)? {
+            if entry.file_name().to_string_lossy().starts_with(FOLDER) {
+                let _ = fs::remove_dir_all(entry.path());
+            }
+        }
+        let git_dir = worktree.common_dir.join(format!("{FOLDER}-{}", std::process::id()));
         crate::files::create_folder_like(&git_dir, 0o700)
             .with_context(|| format!("cannot make {}", git_dir.display()))?;
         let bench = Self { worktree, git_dir, own_files: None };
@@ -179,7 +185,7 @@ impl<'a> Workbench<'a> {
         let top = self.own_files.as_ref().unwrap_or(&self.worktree.top);
         let few_files = FEW_FILES.into_iter().filter(|_| self.own_files.is_some());
         let settings = SETTINGS.into_iter().chain(few_files).flat_map(|setting| ["-c", setting]);
-        let mut git = self.worktree.git.run_as_typed(top, "git", &[]).args(settings);
+        let mut git = self.worktree.git.run_as_typed(top, "git", &[]).given_time_to_end().args(settings);
         if self.own_files.is_some() {
             git = git.env("GIT_OPTIONAL_LOCKS", "0").try_args(self.worktree.without_hooks());
         }

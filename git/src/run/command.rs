@@ -10,7 +10,7 @@ use std::process::{Command, Output, Stdio};
 use std::time::Duration;
 
 use anyhow::Context;
-use pictl_os::subprocess::{self, Limits};
+use pictl_os::subprocess::{self, Grace, Limits};
 use rustix::process::{Signal, getpgrp};
 
 use super::log::{Log, Show};
@@ -20,6 +20,8 @@ use super::{Git, GitError};
 const TIMEOUT: Duration = Duration::from_secs(30 * 60);
 /// Enough for the names of ten million files.
 const MAX_OUTPUT_BYTES: usize = 2 * 1024 * 1024 * 1024;
+/// git removes its locks on SIGTERM, and a hook may have to clean up too.
+const GRACE: Duration = Duration::from_millis(500);
 
 /// One command, which is yet to be run.
 pub(crate) struct Run<'a> {
@@ -31,6 +33,7 @@ pub(crate) struct Run<'a> {
     logs_to_file: bool,
     show: Option<Show<'a>>,
     timeout: Duration,
+    grace: Grace,
     /// Neither a cancellation nor the end of this process stops it.
     is_lasting: bool,
     /// A lock that it has as its input.
@@ -50,6 +53,7 @@ impl<'a> Run<'a> {
             logs_to_file: false,
             show: None,
             timeout: TIMEOUT,
+            grace: Grace { before_sigterm: Duration::ZERO, before_sigkill: GRACE },
             is_lasting: false,
             lock: None,
             error: None,
@@ -92,6 +96,11 @@ impl<'a> Run<'a> {
     /// For a command that would leave a lock or half of a change behind if it were killed.
     pub fn lasting(self) -> Self {
         Self { is_lasting: true, ..self.without_terminal() }
+    }
+
+    /// For a command that is quick as a rule, and takes many locks. Even SIGTERM leaves the one that git is just taking.
+    pub fn given_time_to_end(self) -> Self {
+        Self { grace: Grace { before_sigterm: GRACE, ..self.grace }, ..self }
     }
 
     /// A lasting command that keeps `lock` until it ends.
@@ -148,7 +157,7 @@ impl<'a> Run<'a> {
     }
 
     fn output(self, stdout: Stdio) -> anyhow::Result<Output> {
-        let Self { git, mut command, input, has_terminal, show, timeout, is_lasting, .. } = self;
+        let Self { git, mut command, input, has_terminal, show, timeout, grace, is_lasting, .. } = self;
         self.error.map_or(Ok(()), Err)?;
         git.disk.check_answers(&self.folder)?;
         let guard = git.guard().context("cannot run sh")?;
@@ -158,7 +167,7 @@ impl<'a> Run<'a> {
         if !has_terminal {
             subprocess::without_terminal(&mut command);
         }
-        let _watched = (!is_lasting).then(|| guard.watch(&mut command, !has_terminal)).transpose()?;
+        let _watched = (!is_lasting).then(|| guard.watch(&mut command, !has_terminal, grace)).transpose()?;
         let child = command.spawn();
         let child = child.with_context(|| {
             format!("cannot run {}; install it, or put it on PATH", command.get_program().display())
@@ -168,8 +177,8 @@ impl<'a> Run<'a> {
             let _ = show_new(false);
             is_lasting || git.caller.is_waiting()
         };
-        let mut output =
-            subprocess::follow(child, &input, &Limits { timeout, max_bytes: MAX_OUTPUT_BYTES, is_wanted: &is_wanted })?;
+        let limits = Limits { timeout, max_bytes: MAX_OUTPUT_BYTES, is_wanted: &is_wanted, grace };
+        let mut output = subprocess::follow(child, &input, &limits)?;
         show_new(true)?;
         if let Some(log) = &log {
             output.stderr = log.end()?;

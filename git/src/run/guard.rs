@@ -6,14 +6,14 @@ use std::os::fd::AsFd;
 use std::path::PathBuf;
 use std::process::{Child, ChildStdin, Command, Stdio};
 
-use pictl_os::subprocess::{announce_pid, without_terminal};
+use pictl_os::subprocess::{Grace, announce_pid, without_terminal};
 use pictl_protocol::ids::InstanceId;
 
-/// Each line names what is running now, as `kill` takes it. git removes its locks on SIGTERM, so that comes first.
-const SCRIPT: &str = r#"while read -r line; do running=$line; done
-if [ -n "$running" ] && kill -s TERM -- "$running"; then
-    for _ in 1 2 3 4 5; do sleep 0.1; kill -s 0 -- "$running" || break; done; kill -s KILL -- "$running"
-fi
+/// Each line has the two times of a [`Grace`], in tenths of a second, and what is running now, as `kill` takes it.
+const SCRIPT: &str = r#"while read -r one two three; do before_term=$one before_kill=$two running=$three; done
+outlasts() { left=$1; while [ $((left -= 1)) -ge 0 ]; do sleep 0.1; kill -s 0 -- "$running" || return; done; }
+[ -n "$running" ] && outlasts "$before_term" && kill -s TERM -- "$running" &&
+    outlasts "$before_kill" && kill -s KILL -- "$running"
 rm -rf -- "$1" || { sleep 1; rm -rf -- "$1"; }"#;
 
 pub struct Guard {
@@ -32,10 +32,12 @@ impl Guard {
     }
 
     /// Watches the process that `command` is about to start, from before its program runs.
-    pub fn watch(&self, command: &mut Command, leads_group: bool) -> io::Result<Watched<'_>> {
+    pub fn watch(&self, command: &mut Command, leads_group: bool, grace: Grace) -> io::Result<Watched<'_>> {
         // If someone has killed the guard, git works on without one.
         if let Some(input) = self.clear() {
-            announce_pid(command, if leads_group { "-" } else { "" }, input.as_fd().try_clone_to_owned()?);
+            let [term, kill] = [grace.before_sigterm, grace.before_sigkill].map(|time| time.as_millis() / 100);
+            let prefix = format!("{term} {kill} {}", if leads_group { "-" } else { "" });
+            announce_pid(command, prefix, input.as_fd().try_clone_to_owned()?);
         }
         Ok(Watched(self))
     }
@@ -70,6 +72,7 @@ pub fn start_lasting_script(script: &str, arguments: &[&OsStr]) -> io::Result<Ch
 #[cfg(test)]
 mod tests {
     use std::os::unix::process::ExitStatusExt;
+    use std::time::Duration;
 
     use super::*;
 
@@ -81,13 +84,27 @@ mod tests {
             if leads_group {
                 without_terminal(&mut sleep);
             }
-            std::mem::forget(guard.watch(sleep.arg("30"), leads_group).unwrap());
+            std::mem::forget(guard.watch(sleep.arg("30"), leads_group, Grace::default()).unwrap());
             let mut child = sleep.spawn().unwrap();
 
             drop((sleep, guard.shell.stdin.take()));
 
             assert_eq!(child.wait().unwrap().signal(), Some(15));
         }
+    }
+
+    #[test]
+    fn a_program_that_ends_within_its_grace_gets_no_signal() {
+        let mut guard = Guard::start().unwrap();
+        let (mut sleep, grace) =
+            (Command::new("sleep"), Grace { before_sigterm: Duration::from_secs(60), ..Grace::default() });
+        std::mem::forget(guard.watch(sleep.arg("0.3"), false, grace).unwrap());
+        let mut child = sleep.spawn().unwrap();
+
+        drop((sleep, guard.shell.stdin.take()));
+
+        assert!(child.wait().unwrap().success());
+        assert!(guard.shell.wait().unwrap().success());
     }
 
     #[test]
@@ -100,7 +117,7 @@ mod tests {
         guard.shell.stdin = input;
 
         let mut program = Command::new("true");
-        let _watched = guard.watch(&mut program, false).unwrap();
+        let _watched = guard.watch(&mut program, false, Grace::default()).unwrap();
 
         assert!(program.status().unwrap().success());
     }

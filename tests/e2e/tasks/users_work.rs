@@ -158,3 +158,28 @@ fn killed_while_it_makes_a_worktree_again_it_leaves_no_lock_and_another_run_fini
     shop.pictl(["land", "fix"]).success();
     assert_eq!((shop.log("main").len(), shop.sh("fix", "cat .env")), (2, "secret".into()));
 }
+
+#[test]
+fn interrupted_while_git_holds_a_lock_it_leaves_none_and_another_run_finishes() {
+    let shop = shop_with(&commit("a"));
+    shop.pictl(["close", "-w", "fix"]).success();
+    let hook = r#"[ "$1" = prepared ] && [ -e a ] && grep -q refs/heads/fix || exit 0
+        rm "$0"; kill -INT "$(cat ~/pid)"; exec sleep 60"#;
+    shop.script("home/app/.git/hooks/reference-transaction", hook);
+    shop.sh("app", "! sh -c 'echo $$ > ~/pid; exec pictl land fix'");
+    assert_eq!(shop.sh("app", "find .git -name '*.lock'"), "");
+
+    shop.pictl(["land", "fix"]).success();
+    assert_eq!(shop.log("main").len(), 2);
+}
+
+#[test]
+fn the_git_of_a_killed_landing_has_another_workbench_than_the_next_which_removes_it() {
+    let shop = shop_with(&commit("a"));
+    let hook = r#"echo "$GIT_DIR" >> ~/benches; [ ! -e ~/pid ] || kill -KILL "$(cat ~/pid; rm ~/pid)""#;
+    shop.script("home/app/.git/hooks/post-commit", hook);
+    shop.sh("app", "! sh -c 'echo $$ > ~/pid; exec pictl land fix --squash'");
+    shop.pictl(["land", "fix", "--squash"]).success();
+    assert_eq!(shop.sh("app", "sort -u ~/benches").lines().count(), 2);
+    assert_eq!(shop.sh("app", "find .git -name 'pictl-landing*'"), "");
+}

@@ -1,5 +1,7 @@
 //! Running another program, with a deadline and a limit on what it may print.
 
+mod kill;
+
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::fd::OwnedFd;
@@ -11,9 +13,9 @@ use std::time::{Duration, Instant};
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
-use crate::process::{Table, raw_pid};
+pub use self::kill::Grace;
+use self::kill::kill;
 
 pub const MAX_OUTPUT_BYTES: usize = 16 * 1024 * 1024;
 const MAX_PAUSE: Duration = Duration::from_millis(50);
@@ -46,6 +48,7 @@ pub struct Limits<'a> {
     pub max_bytes: usize,
     /// Says whether the result is still wanted, and is asked several times a second.
     pub is_wanted: &'a dyn Fn() -> bool,
+    pub grace: Grace,
 }
 
 /// Returns the program's stdout, if it succeeds within `timeout`.
@@ -76,7 +79,7 @@ pub fn without_terminal(command: &mut Command) -> &mut Command {
 ///
 /// Its parent could be killed before it had passed that pid on.
 #[allow(unsafe_code, reason = "only `pre_exec` runs code before the program")]
-pub fn announce_pid(command: &mut Command, prefix: &'static str, pipe: OwnedFd) {
+pub fn announce_pid(command: &mut Command, prefix: String, pipe: OwnedFd) {
     let mut pipe = File::from(pipe);
     let announce = move || {
         let mut line = io::Cursor::new([0; 64]);
@@ -101,7 +104,7 @@ pub fn start(command: &mut Command, stdin: Stdio) -> io::Result<Child> {
 
 /// The second half of [`run`], for a program from [`start`].
 pub fn finish(child: Child, timeout: Duration) -> Result<String, Failure> {
-    let limits = Limits { timeout, max_bytes: MAX_OUTPUT_BYTES, is_wanted: &|| true };
+    let limits = Limits { timeout, max_bytes: MAX_OUTPUT_BYTES, is_wanted: &|| true, grace: Grace::default() };
     let ended = read_and_reap(child, &limits, true)?;
     if !ended.status.success() {
         return Err(Failure::Exit { status: ended.status, stderr: String::from_utf8_lossy(&ended.stderr).into() });
@@ -121,7 +124,7 @@ fn feed(mut child: Child, input: &[u8]) -> io::Result<Child> {
         let input = input.to_vec();
         // A program need not read its input, so the write may fail.
         if let Err(error) = thread::Builder::new().spawn(move || stdin.write_all(&input)) {
-            kill(child);
+            kill(child, Grace::default());
             return Err(error);
         }
     }
@@ -146,22 +149,9 @@ fn read_and_reap(mut child: Child, limits: &Limits, awaits_pipes: bool) -> Resul
         }
         wait(&mut child, next_pause)
     };
-    let status = read_and_wait();
+    let status = read_and_wait().inspect_err(|_| kill(child, limits.grace))?;
     let [stdout, stderr] = outputs.map(|output| output.bytes);
-    Ok(process::Output { status: status.inspect_err(|_| kill(child))?, stdout, stderr })
-}
-
-/// A program that waits for a disk may be slow to die, so another thread reaps it.
-fn kill(mut child: Child) {
-    if kill_process_group(Pid::from_child(&child), Signal::KILL).is_err() {
-        // It is in our own group, so that it may use the terminal.
-        let family = Table::read().map(|table| table.self_and_descendants(child.id())).unwrap_or_default();
-        for pid in family.into_iter().filter_map(raw_pid) {
-            let _ = kill_process(pid, Signal::KILL);
-        }
-    }
-    // If the system has no thread to give, a zombie stays until we exit.
-    let _ = thread::Builder::new().spawn(move || child.wait());
+    Ok(process::Output { status, stdout, stderr })
 }
 
 impl Failure {
