@@ -99,7 +99,8 @@ fn an_agent_embedded_by_another_extension_is_not_reported_as_ours() {
     pi.submit("/embed side job");
     pi.pane.wait_screen("embedded agent done");
     sandbox.model().wait_request("the embedded run", |request| request.prompt() == "side job");
-    assert_eq!(state_of(pi.record()), before);
+    let after = pi.wait_record("the embedded agent's end", |record| record["embedded"].is_null());
+    assert_eq!(state_of(after), before);
     assert_eq!(pi.run("main job")["last_run"]["n"], 1);
 }
 
