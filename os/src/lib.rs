@@ -4,6 +4,7 @@ pub mod atomic_file;
 pub mod disk;
 pub mod enclosure;
 mod file_id;
+pub mod live_records;
 pub mod login;
 pub mod memory;
 pub mod port;

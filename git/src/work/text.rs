@@ -6,16 +6,14 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use anyhow::Context;
-use pictl_os::process;
+use pictl_os::{live_records, process};
 use pictl_protocol::home::Home;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::Instance;
 use pictl_protocol::methods::instances::{Diff, DiffBase, GetDiff};
-use pictl_protocol::record::{self, Record};
 use pictl_protocol::task_file::{StoredTask, TaskFile};
 use pictl_protocol::text::sanitize_lines;
 use pictl_protocol::time::Timestamp;
-use pictl_protocol::versioned;
 use regex::Regex;
 
 use super::{Beginning, Purpose, Request, Work};
@@ -46,13 +44,8 @@ pub fn show(git: &Git, home: &Home, row: &Instance, request: &GetDiff, purpose: 
 
 /// Prefers the record's time, as the count of changes does. After `exec pi`, the process has the shell's start time.
 fn started_at(home: &Home, row: &Instance) -> Timestamp {
-    let ending = format!("-{}.json", row.id);
-    let files = versioned::json_files(&home.live()).unwrap_or_default();
-    let file = files.iter().find(|file| file.to_string_lossy().ends_with(&ending));
-    match file.map(|file| versioned::load::<Record>(file, record::VERSION)) {
-        Some(Ok(Some(record))) => record.started_at,
-        _ => process::find(row.pid).map_or_else(Timestamp::now, |process| process.started_at()),
-    }
+    let of_process = || process::find(row.pid).map_or_else(Timestamp::now, |process| process.started_at());
+    live_records::of_agent(home, &row.id).map_or_else(of_process, |record| record.started_at)
 }
 
 /// As [`show`], for a task of this machine, with or without a worktree.

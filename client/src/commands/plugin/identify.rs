@@ -1,12 +1,13 @@
 //! The part of a record that is fixed for the life of a process.
 
-use std::fs::{self, DirEntry};
+use std::fs;
 
 use pictl_agents::{Agent, reach};
-use pictl_os::process::{self, Process, Writer};
+use pictl_os::live_records;
+use pictl_os::process::{self, Process};
 use pictl_protocol::home::Home;
 use pictl_protocol::ids::InstanceId;
-use pictl_protocol::record::{self, PaneClaim, Record};
+use pictl_protocol::record::{self, PaneClaim};
 use pictl_protocol::restore::{HANDOVER_VARIABLE, Handover};
 use pictl_protocol::status::{Reason, Status};
 use pictl_protocol::time::Timestamp;
@@ -18,7 +19,7 @@ pub fn identify(home: &Home, agent: &Process, kind: Agent) -> Value {
     let tmux = Enclosing::from_env()
         .and_then(|tmux| Some(PaneClaim { pane: tmux.pane?, socket: tmux.socket, server_pid: Some(tmux.server_pid) }));
     // An agent loads its plugin again after an upgrade, and its row must stay the same row.
-    let earlier = earlier_record(home, agent);
+    let earlier = live_records::of_process(home, agent.pid);
     let earlier = earlier.as_ref();
     let handover = std::env::var(HANDOVER_VARIABLE).ok().and_then(|text| serde_json::from_str::<Handover>(&text).ok());
     let launch = earlier.and_then(|record| record.launch.as_ref()).or_else(|| handover.as_ref()?.launch.as_ref());
@@ -30,7 +31,7 @@ pub fn identify(home: &Home, agent: &Process, kind: Agent) -> Value {
         "spent": earlier.and_then(|record| record.spent),
         "launch": launch,
         "pid": agent.pid,
-        // Changes are counted from this time. After `exec claude`, the process has the shell's start time.
+        // After `exec claude`, the process has the shell's start time. A plugin that knows the agent's own puts that here.
         "started_at": earlier.map_or_else(Timestamp::now, |record| record.started_at),
         "status": Status::Unknown,
         "reason": Reason::Starting,
@@ -42,26 +43,4 @@ pub fn identify(home: &Home, agent: &Process, kind: Agent) -> Value {
         "boot_id": boot_id,
     });
     json!({"home": home.root().to_string_lossy(), "record": record, "handover": handover, "reach": reach::of(agent, kind)})
-}
-
-fn earlier_record(home: &Home, agent: &Process) -> Option<Record> {
-    let prefix = format!("{}-", agent.pid);
-    live_records(home, |name| name.starts_with(&prefix))
-        .find(|(_, writer)| writer.pid == agent.pid)
-        .map(|(record, _)| record)
-}
-
-/// The records whose files have a wanted name, and whose writers are alive.
-pub fn live_records(home: &Home, is_wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = (Record, Process)> {
-    let files = fs::read_dir(home.live()).into_iter().flatten().flatten();
-    files.filter(move |file| is_wanted(&file.file_name().to_string_lossy())).filter_map(|file| live_record(&file))
-}
-
-fn live_record(file: &DirEntry) -> Option<(Record, Process)> {
-    let found = file.metadata().ok().filter(|found| found.is_file() && found.len() <= record::MAX_BYTES)?;
-    let record = Record::parse(&fs::read(file.path()).ok()?).ok()?;
-    match process::writer_of(&record, found.modified().ok()?.into()) {
-        Writer::Alive(writer) => Some((record, writer)),
-        _ => None,
-    }
 }

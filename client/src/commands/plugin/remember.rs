@@ -8,6 +8,7 @@ use anyhow::{Context, ensure};
 use fnv::FnvHasher;
 use pictl_agents::Agent;
 use pictl_os::atomic_file::{self, Owner};
+use pictl_os::live_records;
 use pictl_os::process::{self, Process};
 use pictl_os::terminal::Terminal;
 use pictl_protocol::home::Home;
@@ -20,7 +21,6 @@ use pictl_tmux::Server;
 use pictl_tmux::environment::Enclosing;
 use serde::Deserialize;
 
-use super::identify::live_records;
 use crate::clock::TMUX_TIMEOUT;
 
 const MAX_INPUT_BYTES: u64 = 1024 * 1024;
@@ -99,9 +99,8 @@ pub fn remember(home: &Home, process: &Process) -> anyhow::Result<Option<PathBuf
 fn may_replace(home: &Home, stored: &RestoreEntry, session: &Session) -> bool {
     let restored_from = session.handover.as_ref().map(|handover| &handover.from);
     let is_own = stored.instance == session.instance || Some(&stored.instance) == restored_from;
-    let is_its_record = |name: &str| name.ends_with(&format!("-{}.json", stored.instance));
-    let has_it_open = |(record, _): (Record, _)| record.session_id == stored.session_id;
-    is_own || session.has_worked && !live_records(home, is_its_record).any(has_it_open)
+    let has_it_open = |record: Record| record.session_id == stored.session_id;
+    is_own || session.has_worked && !live_records::of_agent(home, &stored.instance).is_some_and(has_it_open)
 }
 
 /// The file is named after the session, so that a session's new entry replaces its old one.
