@@ -68,7 +68,10 @@ export class Follower {
     }
     // Claude Code brings its background sessions back by itself.
     this.describe({ isRestorable: this.#session.mode === "tui" && !isInBackground });
-    this.#writer = startWriter(host, controls, () => this.#snapshot());
+    // A background process has waited for its session. A file of another session is from a process that had this pid.
+    const first = isInBackground ? undefined : await readStatusFile(host, statusFile);
+    const startedAt = first?.sessionId === this.#session.session_id ? first?.startedAt : undefined;
+    this.#writer = startWriter({ ...host, startedAt }, controls, () => this.#snapshot());
     this.#startedWriter = await this.#writer;
     this.#started.resolve(this.#startedWriter);
     for (;;) {

@@ -12,6 +12,7 @@ export interface StatusFile {
   /** Whether a background command runs. The file says so only while Claude Code is idle. */
   hasBackgroundCommand?: boolean;
   sessionId: unknown;
+  startedAt?: number;
   /** The title that Claude Code has made of a typed prompt, or until then the name that it has drawn, such as `shop-3f`. */
   label: string | null;
 }
@@ -36,6 +37,7 @@ export async function readStatusFile(
   const isItsOwn = file.nameSource === "derived" || (file.nameSource === "auto" && !isOld);
   return {
     sessionId: file.sessionId,
+    startedAt: Number.isSafeInteger(file.startedAt) ? Number(file.startedAt) : undefined,
     label: isItsOwn && typeof file.name === "string" ? file.name : null,
     isSpare: file.spare === true,
     hasMoved: Boolean(file.parkedJobId),

@@ -4025,6 +4025,7 @@ var nodeHost = {
     (0, import_node_child_process.spawn)(program, args2, { cwd: "/", env, detached: true, stdio: "ignore" }).on("error", swallow("daemon start")).unref();
   },
   connect,
+  startedAt: Math.floor(performance.timeOrigin),
   forgetHandover: () => delete process.env.PICTL_RESTORED
 };
 function run(argv, { cwd, env, input, timeoutMs }) {
@@ -6072,7 +6073,9 @@ async function startWriter(host, controls, look) {
 }
 async function identify(host, agent) {
   const printed = await outputOf(host, [import_install3.PICTL, "plugin", "identify", agent], PATIENTLY);
-  return JSON.parse(printed);
+  const identity = JSON.parse(printed);
+  if (host.startedAt) identity.record.started_at = host.startedAt;
+  return identity;
 }
 function writeAs({ home, record, handover, reach }, host, controls, look) {
   const verbs = VERBS.filter((verb) => verb !== "close" || "end" in controls);

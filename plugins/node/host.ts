@@ -27,6 +27,7 @@ export const nodeHost: WriterHost = {
       .unref();
   },
   connect,
+  startedAt: Math.floor(performance.timeOrigin),
   forgetHandover: () => delete process.env.PICTL_RESTORED,
 };
 

@@ -263,6 +263,7 @@ var init_host = __esm({
         (0, import_node_child_process.spawn)(program, args, { cwd: "/", env, detached: true, stdio: "ignore" }).on("error", swallow("daemon start")).unref();
       },
       connect,
+      startedAt: Math.floor(performance.timeOrigin),
       forgetHandover: () => delete process.env.PICTL_RESTORED
     };
   }

@@ -7,6 +7,8 @@ import type { Activity } from "../status/activity.ts";
 import type { LiveRecord } from "../status/record.ts";
 
 export interface WriterHost extends AgentHost {
+  /** When the agent started, if it knows. Its plugin may have been loaded much later. */
+  readonly startedAt?: number;
   /** Removes `PICTL_RESTORED`, so that nothing that the agent starts takes it for its own. */
   forgetHandover(): unknown;
 }

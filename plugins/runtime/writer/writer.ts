@@ -60,7 +60,9 @@ export async function startWriter(
 
 export async function identify(host: WriterHost, agent: string): Promise<Identity> {
   const printed = await outputOf(host, [PICTL, "plugin", "identify", agent], PATIENTLY);
-  return JSON.parse(printed) as Identity;
+  const identity = JSON.parse(printed) as Identity;
+  if (host.startedAt) identity.record.started_at = host.startedAt;
+  return identity;
 }
 
 /** For a process that has several writers, each with an identity of its own. */

@@ -3,6 +3,7 @@
 mod acting;
 mod all_four;
 mod any_agent;
+mod beginning;
 mod codex;
 mod opencode_2;
 mod plain_codex;
