@@ -151,7 +151,11 @@ fn follow_renames(main: &Checkout, refs: &Refs, file: &mut TaskFile, trees: &[Li
             renamed.insert(std::mem::replace(&mut task.name, now.clone()), now);
         }
     }
-    for task in file.tasks.iter_mut().filter(|task| task.ended.is_none()) {
+    // A task that has ended may be resumed. If its base has ended too, what was renamed is a later branch of that name.
+    let endings: Vec<_> = file.tasks.iter().filter_map(|task| Some((task.name.clone(), task.ended?.0))).collect();
+    let has_base_ended =
+        |task: &StoredTask| endings.iter().any(|(name, at)| *name == task.base && *at >= task.opened_at);
+    for task in file.tasks.iter_mut().filter(|task| task.ended.is_none() || !has_base_ended(task)) {
         task.base = renamed.get(&task.base).cloned().or(new_name(&task.base, task)).unwrap_or(task.base.clone());
     }
     Ok(())

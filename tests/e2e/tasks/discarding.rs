@@ -153,6 +153,28 @@ fn a_name_that_has_been_used_again_is_not_overwritten() {
 }
 
 #[test]
+fn a_base_that_is_renamed_meanwhile_is_followed_but_not_a_later_one_of_its_name() {
+    for has_reflogs in [true, false] {
+        let shop = Shop::new();
+        shop.sh("app", &format!("git config core.logAllRefUpdates {has_reflogs}"));
+        for (base, name) in [("kept", "one"), ("landed", "two")] {
+            shop.add(base, &commit(base));
+            shop.add_on(base, name, &commit(name));
+            shop.pictl(["discard", name]).success();
+        }
+        shop.pictl(["land", "landed"]).success();
+        shop.add("landed", &commit("again"));
+        shop.sh("app", "git branch -m kept better; git branch -m landed other");
+
+        let bases = ["one", "two"].map(|name| {
+            resume(&shop, name).success();
+            shop.task(name)["base"].take()
+        });
+        assert_eq!(bases, ["better", "main"]);
+    }
+}
+
+#[test]
 fn the_set_up_does_not_overwrite_what_comes_back_and_each_attempt_of_a_name_can() {
     let shop = Shop::new();
     shop.configure("setup = 'echo made > notes; echo made > src/old'");
