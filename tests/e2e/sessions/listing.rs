@@ -165,6 +165,8 @@ fn thousands_of_files_and_a_huge_one_take_little_memory_and_hold_up_no_list() {
     file.seek(SeekFrom::Start(600_000_000)).unwrap();
     writeln!(file, "\n{{\"type\":\"session_info\",\"name\":\"late rename\"}}").unwrap();
 
+    sandbox.connect();
+    let before = process::peak_memory_kib(sandbox.daemon_pid());
     let page = list(&sandbox, &["--limit", "20"]);
     assert_eq!(page.len(), 20);
     assert_eq!(page[0]["name"], "late rename");
@@ -175,5 +177,5 @@ fn thousands_of_files_and_a_huge_one_take_little_memory_and_hold_up_no_list() {
     assert!(socket.response(search).unwrap()["sessions"][0]["snippet"].as_str().unwrap().ends_with("ipsum needle"));
 
     // Less than the long line alone would take.
-    assert!(process::peak_memory_kib(sandbox.daemon_pid()) < 45_000);
+    assert!(process::peak_memory_kib(sandbox.daemon_pid()) < before + 20_000);
 }

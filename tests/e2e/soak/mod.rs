@@ -80,6 +80,8 @@ struct Soak {
     instances: Vec<Instance>,
     daemon: Process,
     subscribers: Vec<Subscriber>,
+    /// Most of this is the program's own code, which differs from build to build.
+    first_peak_kib: u64,
 }
 
 fn summarise(row: &Value) -> (String, String) {
@@ -227,7 +229,7 @@ impl Soak {
         }
         let children = || self.sandbox.run(self.sandbox.command("pgrep").args(["-P", &daemon.to_string()])).stdout;
         wait_until("no child, live or dead", children, String::is_empty);
-        assert!(process::peak_memory_kib(daemon) < 48_000);
+        assert!(process::peak_memory_kib(daemon) < self.first_peak_kib + 20_000);
         assert!(fs::metadata(self.sandbox.pictl_home().join("state/pid.log")).unwrap().len() <= 1024 * 1024);
     }
 }
@@ -239,7 +241,8 @@ fn after_every_round_the_list_is_as_expected_and_each_stream_adds_up_to_it() {
     let sandbox = verbs::sandbox();
     let (daemon, subscribers) = Soak::start_daemon(&sandbox);
     let servers = [sandbox.tmux(), sandbox.tmux_named("second")];
-    let mut soak = Soak { sandbox, servers, instances: Vec::new(), daemon, subscribers };
+    let first_peak_kib = process::peak_memory_kib(daemon.pid());
+    let mut soak = Soak { sandbox, servers, instances: Vec::new(), daemon, subscribers, first_peak_kib };
     // More than the soft limit has descriptors for, with the subscribers.
     let many = (0..60).map(|_| Instance { fake: soak.sandbox.fake().start(), pane: None, suspended: false });
     soak.instances = many.collect();

@@ -56,6 +56,8 @@ struct Agent {
     guidance: Vec<String>,
     was_interrupted: bool,
     was_killed: bool,
+    /// Another process may have its pid by now.
+    has_ended: bool,
 }
 
 enum Sent {
@@ -105,13 +107,14 @@ impl World {
 
     /// Lets all work end, and all mail arrive.
     fn become_quiet(&mut self) {
-        for agent in &self.agents {
+        for agent in self.agents.iter_mut().filter(|agent| !agent.has_ended) {
             agent.work.release();
-            if agent.was_interrupted && is_alive(agent.pid) {
+            if agent.was_interrupted && agent.is_alive() {
                 // This is refused if guidance has already brought it to its end.
                 self.sandbox.pictl(["send", &agent.id, "go on"]);
             }
             wait_gone(agent.pid);
+            agent.has_ended = true;
         }
         self.windows.iter_mut().for_each(Party::finish_work);
         // A new session has a file only after its first run, and mail counts as delivered only there.
@@ -119,6 +122,12 @@ impl World {
         self.owner().run(&text);
         wait_all_delivered(&self.sandbox);
         self.owner.iter_mut().chain(&mut self.windows).for_each(Party::finish_work);
+    }
+}
+
+impl Agent {
+    fn is_alive(&self) -> bool {
+        !self.has_ended && is_alive(self.pid)
     }
 }
 

@@ -150,7 +150,7 @@ impl World {
 
     /// One that is still held at its task.
     fn working_agent(&mut self) -> &mut Agent {
-        let is_working = |agent: &Agent| !agent.was_interrupted && !agent.was_killed && is_alive(agent.pid);
+        let is_working = |agent: &Agent| !agent.was_interrupted && !agent.was_killed && agent.is_alive();
         if !self.agents.iter().any(is_working) {
             self.spawn();
         }
@@ -181,7 +181,16 @@ impl World {
         let pid = window["occupant"]["pid"].as_u64().unwrap() as u32;
         self.note_message(&format!("background agent {id}"), &note, None);
         let guidance = Vec::new();
-        self.agents.push(Agent { id, pid, work, answer, guidance, was_interrupted: false, was_killed: false });
+        self.agents.push(Agent {
+            id,
+            pid,
+            work,
+            answer,
+            guidance,
+            was_interrupted: false,
+            was_killed: false,
+            has_ended: false,
+        });
     }
 
     fn note_message(&mut self, sender: &str, text: &str, to: Option<String>) {
@@ -286,7 +295,7 @@ impl World {
     fn end_party(&mut self, end: impl FnOnce(&mut RpcPi)) {
         let mut party = self.take_party();
         if party.window.is_none() {
-            self.agents.iter_mut().filter(|agent| is_alive(agent.pid)).for_each(|agent| agent.was_killed = true);
+            self.agents.iter_mut().filter(|agent| agent.is_alive()).for_each(|agent| agent.was_killed = true);
         }
         end(&mut party.pi);
         wait_gone(party.pi.pid());
