@@ -113,7 +113,9 @@ impl World {
             };
             let is_same =
                 is.has_all_of(was) && (&is.status, &is.head, &is.rebase) == (&was.status, &was.head, &was.rebase);
-            let is_filled_now = is_target && tasks[folder].may_be_half_made && is.disk.is_superset(&was.disk);
+            // A resume puts the staged version of a file on the disk first, and the unstaged one over it.
+            let is_filled_now =
+                is_target && tasks[folder].may_be_half_made && was.disk.is_subset(&(&is.disk | &is.index));
             assert!(is_same || is_filled_now, "{folder} was {was:?}, and is {is:?}");
         }
         let targets: Vec<_> = order.targets.iter().map(|folder| &tasks[folder]).collect();
