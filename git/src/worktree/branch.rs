@@ -118,7 +118,7 @@ pub fn delete_new(git: &Git, common_dir: &Path, branch: Option<&(String, String)
     if run(&["rev-parse", "--verify", "--quiet", &format!("refs/heads/{name}")]).answer()?.as_ref()
         == Some(first_commit)
     {
-        run(&["branch", "-D", name]).bytes()?;
+        run(&["branch", "-D", name]).lasting().bytes()?;
     }
     Ok(())
 }
