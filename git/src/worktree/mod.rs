@@ -285,7 +285,8 @@ fn note_of_users_own(checkout: &Checkout) -> anyhow::Result<Note> {
     let top = checkout.top.to_string_lossy();
     ensure!(
         fs::read_dir(&checkout.top)?.count() == 1,
-        "git has not finished checking out {top}; if it has stopped, run: git worktree remove --force --force {}",
+        "git has not finished checking out {top}; if it has stopped, move out any file of yours, and run: \
+        git worktree remove --force --force {}",
         shell_word(&top)
     );
     Ok(Note::new(Step::CheckOut))

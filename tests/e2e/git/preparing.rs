@@ -241,3 +241,13 @@ fn a_task_from_the_dashboard_takes_nothing_of_the_selected_one() {
         screen.wait_frame(&[], &["selected"]);
     }
 }
+
+#[test]
+fn a_worktree_of_the_users_with_files_and_no_index_is_left_as_it_is() {
+    let sandbox = with_repository();
+    let app = sandbox.folder("app");
+    sh(&sandbox, &app, "git worktree add -q --no-checkout -b fix ../own; echo mine > ../own/edit");
+
+    assert_fails(&sandbox.pictl(["new", "-w", "fix"]), 1, "move out any file of yours, and run: git worktree remove");
+    assert_eq!(sh(&sandbox, &app, "cat ../own/*").trim(), "mine");
+}

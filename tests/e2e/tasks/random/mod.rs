@@ -60,6 +60,9 @@ const EDITS: [&str; 9] = [
     TIDY,
 ];
 const UNTRACKED: &str = "echo $T > file-$N";
+/// Files in a worktree that has neither an index nor pictl's note could be those of a checkout under way, so it is refused.
+const UNTRACKED_IF_KNOWN: &str =
+    "own=$(git rev-parse --git-dir); if [ -e $own/index ] || [ -e $own/pictl.json ]; then echo $T > file-$N; fi";
 const TIDY: &str = "git add -A; git commit -qm $N; git rebase --continue; git add -A; git commit -qm $N";
 /// These check the base out elsewhere, or nowhere.
 const MOVES: [&str; 3] = [
@@ -181,8 +184,8 @@ impl World {
             let is_next_to_go = next.verb == Verb::Discard && next.targets.contains(&place);
             let script = match (self.tasks.get(&place), self.random.u8(..10)) {
                 // Only a part of it is back.
-                (Some(Task { discarded: Some(_), .. }), _) => UNTRACKED,
-                (Some(Task { may_be_half_made: true, .. }), _) if next.targets.contains(&place) => UNTRACKED,
+                (Some(Task { discarded: Some(_), .. }), _) => UNTRACKED_IF_KNOWN,
+                (Some(Task { may_be_half_made: true, .. }), _) if next.targets.contains(&place) => UNTRACKED_IF_KNOWN,
                 (Some(_), 0) => {
                     let name = self
                         .shop
