@@ -114,7 +114,8 @@ fn a_prompt_is_tried_again_with_another_model_and_both_are_prompted_continued_an
 
     screen.wait_screen("2 of 2 done");
     screen.press(&["Enter", "Tab", "Tab"]);
-    screen.wait_screen("name-cat-3");
+    // The outcomes have that name too, and the tab takes no reply until it has a row.
+    screen.wait_frame(&["name-cat-3", "tab history"], &["2 of 2 done"]);
     screen.type_text("\x12one more\r");
     shop.wait_row("the resumed task", |row| row["detail"] == "echo: one more");
 }
