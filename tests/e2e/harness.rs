@@ -76,6 +76,19 @@ fn attached_clients_can_be_seen_and_typed_into_on_every_tmux() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "only Linux tells of a write that is under way")]
+fn a_screen_that_was_awaited_is_not_half_of_a_frame() {
+    let sandbox = Sandbox::bare();
+    let pane = sandbox.tmux().window("work");
+    // For most of this one write, the screen does not change.
+    let frame = sandbox.write("frame", format!("first{}last\n", "\x1b[0m".repeat(1_000_000)));
+
+    pane.run(&format!("clear; dd if={} bs=8M", frame.display()));
+
+    assert!(pane.wait_screen("first").contains("firstlast"));
+}
+
+#[test]
 fn a_pis_clock_moves_its_timers_in_order_and_its_date_apart() {
     let sandbox = Sandbox::bare();
     let timers = r#"import { appendFileSync } from "node:fs";

@@ -7,6 +7,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use rustix::fs::{Mode, OFlags};
+use rustix::io::Errno;
 use rustix::termios::tcgetwinsize;
 
 use super::process::quote;
@@ -229,13 +230,13 @@ impl Pane {
         wait_until(text, press, |screen| screen.contains(text))
     }
 
-    /// Awaits `text` on the screen, and returns the screen. What a program draws after `text` may not be there yet.
+    /// Awaits `text` on the screen, and returns the screen. What a program draws in a later write may not be there yet.
     #[track_caller]
     pub fn wait_screen(&self, text: &str) -> String {
         self.wait_screen_that(&format!("{text:?}"), |screen| screen.contains(text))
     }
 
-    /// Awaits one screen that has all of `shown` and none of `gone`, since tmux may have read only half of a frame.
+    /// Awaits one screen that has all of `shown` and none of `gone`.
     #[track_caller]
     pub fn wait_frame(&self, shown: &[&str], gone: &[&str]) -> String {
         self.wait_screen_that(&format!("{shown:?} without {gone:?}"), |screen| {
@@ -247,8 +248,17 @@ impl Pane {
     pub fn wait_screen_that(&self, what: &str, accept: impl Fn(&str) -> bool) -> String {
         eventually(&format!("{what} in pane {}", self.id), || {
             let screen = self.screen();
-            if accept(&screen) { Ok(screen) } else { Err(screen) }
+            // tmux takes in a long write piece by piece, and shows each piece.
+            let is_whole = || !self.is_being_written() && self.screen() == screen;
+            if accept(&screen) && is_whole() { Ok(screen) } else { Err(screen) }
         })
+    }
+
+    /// Linux locks a terminal for the whole of each write, and meanwhile refuses even an empty one.
+    fn is_being_written(&self) -> bool {
+        let flags = OFlags::WRONLY | OFlags::NOCTTY | OFlags::NONBLOCK | OFlags::CLOEXEC;
+        let tty = rustix::fs::open(self.format("#{?pane_dead,,#{pane_tty}}"), flags, Mode::empty());
+        tty.and_then(|tty| rustix::io::write(tty, b"")) == Err(Errno::AGAIN)
     }
 
     /// Expands a tmux format, such as `#{window_name}`, for this pane.
