@@ -35,8 +35,8 @@ fn tmux_takes_quoted_text_as_it_is() {
             let folder = sandbox.folder(format!("f{text}"));
             let literal = quote::literal(folder.to_str().unwrap());
             let made = tmux.run(["new-window", "-dPF", "#{pane_id}", "-c", &quote::argument(&literal), "cat", "-"]);
-            wait_until("the folder", || tmux.pane(&made).format("#{pane_current_command}"), |command| command == "cat");
-            assert_eq!(tmux.pane(&made).format("#{pane_current_path}"), folder.to_str().unwrap());
+            // Until the program has its terminal, tmux gives its name but no folder.
+            wait_until("the folder", || tmux.pane(&made).format("#{pane_current_path}"), |path| folder == *path);
             tmux.pane(&made).kill();
 
             // Styles are left doubled until the message is drawn.
