@@ -1,8 +1,11 @@
 // Claude Code's `sessions/PID.json`. Its format is private, so it is read only for what the
 // published interface does not tell.
 
-import { outputOf, PATIENTLY, type AgentHost } from "../runtime/host.ts";
+import { outputOf, PATIENTLY, sleep, type AgentHost } from "../runtime/host.ts";
 import { parseJson } from "../runtime/text/json.ts";
+
+const READ_TRIES = 20;
+const READ_PAUSE_MS = 50;
 
 export interface StatusFile {
   /** The process is kept ready for a background session, and has none yet. */
@@ -23,13 +26,12 @@ export async function statusFilePath(host: AgentHost, transcript: string): Promi
   return `${transcript.split("/").slice(0, -3).join("/")}/sessions/${pid}.json`;
 }
 
-/** Resolves to nothing if the file is missing, or is just being written. */
+/** Resolves to nothing if the file is missing, or is not JSON. */
 export async function readStatusFile(
   host: AgentHost,
   path: string,
 ): Promise<StatusFile | undefined> {
-  const text = await host.read(path).catch(() => "");
-  const file = parseJson(text) as Record<string, unknown> | undefined;
+  const file = (await readWhole(host, path)) as Record<string, unknown> | undefined;
   if (!file) return undefined;
   const isIdle = file.status === "idle" || file.status === "shell";
   // After `/clear` the file keeps the last session's title until there is another.
@@ -43,4 +45,13 @@ export async function readStatusFile(
     hasMoved: Boolean(file.parkedJobId),
     hasBackgroundCommand: isIdle ? file.status === "shell" : undefined,
   };
+}
+
+/** Claude Code writes the file in place, so a read may find only a part of it. */
+async function readWhole(host: AgentHost, path: string): Promise<unknown> {
+  for (let tries = 1; ; tries++) {
+    const file = await host.read(path).then(parseJson, () => null);
+    if (file !== undefined || tries === READ_TRIES) return file;
+    await sleep(host, READ_PAUSE_MS);
+  }
 }
