@@ -11,7 +11,7 @@ import { nodeFiles } from "./files.ts";
 /** Unsent bytes keep Node alive, so a daemon that stops reading loses the connection. */
 const WRITE_TIMEOUT_MS = 2000;
 
-export const nodeHost: WriterHost = {
+export const nodeHost: WriterHost & { startedAt: number } = {
   ...nodeFiles,
   now: () => performance.now(),
   after(ms, callback, { keepsAlive } = {}) {

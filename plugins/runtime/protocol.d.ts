@@ -1533,6 +1533,10 @@ export interface Instance {
    */
   silent_since?: Timestamp | null;
   /**
+   * When the agent began, which after `exec` is later than its process did.
+   */
+  started_at?: Timestamp | null;
+  /**
    * What the agent is doing.
    */
   status: "waiting" | "running" | "finished" | "error" | "stopped" | "unknown";
@@ -2552,6 +2556,10 @@ export interface Instance1 {
    * When its tools last gave any output, if that was over five minutes ago.
    */
   silent_since?: Timestamp | null;
+  /**
+   * When the agent began, which after `exec` is later than its process did.
+   */
+  started_at?: Timestamp | null;
   /**
    * What the agent is doing.
    */
@@ -7351,6 +7359,10 @@ export interface Instance2 {
    * When its tools last gave any output, if that was over five minutes ago.
    */
   silent_since?: Timestamp | null;
+  /**
+   * When the agent began, which after `exec` is later than its process did.
+   */
+  started_at?: Timestamp | null;
   /**
    * What the agent is doing.
    */

@@ -26,6 +26,8 @@ pub struct Instance {
     pub id: InstanceId,
     /// The process, as the daemon's machine numbers it.
     pub pid: Pid,
+    /// When the agent began, which after `exec` is later than its process did.
+    pub started_at: Option<Timestamp>,
     /// Which agent it is.
     #[serde(default)]
     pub agent: AgentKind,

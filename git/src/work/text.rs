@@ -6,7 +6,6 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use anyhow::Context;
-use pictl_os::{live_records, process};
 use pictl_protocol::home::Home;
 use pictl_protocol::ids::InstanceId;
 use pictl_protocol::instance::Instance;
@@ -32,7 +31,8 @@ static COLOUR: LazyLock<Regex> = LazyLock::new(|| Regex::new("\x1b\\[[0-9;]*m").
 
 /// The work of an agent of this machine. With `Purpose::Apply` the text goes to standard output, whole.
 pub fn show(git: &Git, home: &Home, row: &Instance, request: &GetDiff, purpose: Purpose) -> anyhow::Result<Diff> {
-    let mut beginning = Beginning::stored(home, &row.id)?.unwrap_or_else(|| Beginning::at(started_at(home, row)));
+    let beginning = Beginning::stored(home, &row.id)?.or(row.started_at.map(Beginning::at));
+    let mut beginning = beginning.context("the daemon does not say when it began; run `pictl setup` to update it")?;
     let cwd = row.cwd.as_deref().context("its folder is not known")?;
     let checkout =
         Checkout::containing(git, Path::new(cwd)).with_context(|| format!("git finds nothing to compare in {cwd}"))?;
@@ -40,12 +40,6 @@ pub fn show(git: &Git, home: &Home, row: &Instance, request: &GetDiff, purpose: 
     let work = Work::of(&checkout, &mut beginning, &wanted(request, purpose, launch_base));
     let diff = work.and_then(|work| work.diff_for(&row.id, row.shares_checkout, request, purpose));
     diff.with_context(|| format!("git cannot compare {}", checkout.top.display()))
-}
-
-/// Prefers the record's time, as the count of changes does. After `exec pi`, the process has the shell's start time.
-fn started_at(home: &Home, row: &Instance) -> Timestamp {
-    let of_process = || process::find(row.pid).map_or_else(Timestamp::now, |process| process.started_at());
-    live_records::of_agent(home, &row.id).map_or_else(of_process, |record| record.started_at)
 }
 
 /// As [`show`], for a task of this machine, with or without a worktree.

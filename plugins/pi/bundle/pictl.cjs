@@ -1427,7 +1427,7 @@ function identify(env = process.env) {
     v: 1,
     id,
     pid: process.pid,
-    started_at: Math.floor(performance.timeOrigin),
+    started_at: nodeHost.startedAt,
     ...placeFromEnvironment(env),
     parent,
     // In a sandbox without /proc, the daemon compares times instead.
@@ -1460,6 +1460,7 @@ var init_identity = __esm({
   "plugins/pi/status/identity.ts"() {
     "use strict";
     import_node_fs5 = require("node:fs");
+    init_host();
     init_error_log();
     init_json();
     init_multiplexer();

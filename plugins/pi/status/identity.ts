@@ -1,6 +1,7 @@
 // The part of a record that is fixed for the life of the process.
 
 import { readFileSync, readlinkSync } from "node:fs";
+import { nodeHost } from "../../node/host.ts";
 import { attempt } from "../../runtime/error-log.ts";
 import type { Handover } from "../../runtime/protocol.d.ts";
 import type { LiveRecord } from "../../runtime/status/record.ts";
@@ -26,7 +27,7 @@ export function identify(env: NodeJS.ProcessEnv = process.env): Identity {
     v: 1,
     id,
     pid: process.pid,
-    started_at: Math.floor(performance.timeOrigin),
+    started_at: nodeHost.startedAt,
     ...placeFromEnvironment(env),
     parent,
     // In a sandbox without /proc, the daemon compares times instead.

@@ -122,10 +122,11 @@ fn before_the_first_count_a_diff_begins_with_the_agent_and_not_with_the_shell_th
     before_git(&sandbox, r#"[ -z "$OF_PI" ] || exit 9"#);
     pane.run("echo mine > earlier; export OF_PI=1; exec pi");
     let row = sandbox.wait_row("a failed count", |row| row["changes_unknown"].is_string());
-    wait_until("its record", || sandbox.records(), |records| !records.is_empty());
     sh(&sandbox, &app, "echo 1 > edit");
 
     assert_eq!(files_in(&sandbox, &patch_of(&sandbox, row["id"].as_str().unwrap())), ["+1 -0 edit"]);
+    let records = wait_until("its record", || sandbox.records(), |records| !records.is_empty());
+    assert_eq!(row["started_at"], records[0]["started_at"]);
 }
 
 #[test]

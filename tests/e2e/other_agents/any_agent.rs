@@ -55,7 +55,7 @@ fn a_restored_agents_first_record_keeps_what_new_made_for_it() {
 }
 
 #[test]
-fn an_agent_begins_when_its_plugin_loads_though_its_process_is_older() {
+fn an_agent_that_tells_no_start_begins_with_its_plugin_though_its_process_is_older() {
     let sandbox = Sandbox::bare();
     let before = now_ms();
 

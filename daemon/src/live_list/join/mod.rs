@@ -24,7 +24,7 @@ pub fn row(facts: &Facts, index: &Index, id: &InstanceId) -> Option<Instance> {
     let mut row = Instance::unknown(id.clone(), instance.process.pid);
     match &instance.report {
         Report::Record { record, .. } => copy_record(record, &mut row),
-        Report::NoRecord { cwd, .. } => row.cwd.clone_from(cwd),
+        Report::NoRecord { cwd, started_at } => (row.cwd, row.started_at) = (cwd.clone(), Some(*started_at)),
     }
     row.agent = agent_of(instance);
     row.project = row.project.or_else(|| folder_name(row.cwd.as_deref()?));
@@ -87,6 +87,7 @@ fn verbs(row: &Instance, record: Option<&Record>) -> Vec<Verb> {
 }
 
 fn copy_record(record: &Record, row: &mut Instance) {
+    row.started_at = Some(record.started_at);
     row.last_run = record.last_run;
     row.cwd = Some(record.cwd.clone());
     row.project.clone_from(&record.project);
