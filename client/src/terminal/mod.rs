@@ -134,8 +134,13 @@ fn take(full_screen: bool) -> io::Result<()> {
 fn leave(full_screen: bool) {
     // The terminal may be gone.
     if full_screen {
-        let _ = execute!(io::stdout(), DisableMouseCapture, LeaveAlternateScreen);
+        let _ = execute!(io::stdout(), DisableMouseCapture);
     }
-    let _ = execute!(io::stdout(), DisableBracketedPaste, Show);
+    let _ = execute!(io::stdout(), DisableBracketedPaste);
+    // Whoever sees the old screen may type at once, and an Enter that comes in raw mode ends no line.
     let _ = terminal::disable_raw_mode();
+    if full_screen {
+        let _ = execute!(io::stdout(), LeaveAlternateScreen);
+    }
+    let _ = execute!(io::stdout(), Show);
 }
