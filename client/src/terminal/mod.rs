@@ -11,7 +11,7 @@ use std::cell::Cell;
 use std::io::{self, IsTerminal};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Sender, SyncSender};
+use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::thread;
 use std::time::Duration;
 
@@ -28,6 +28,8 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGURG, SIGWINCH};
 const TERMINAL_IS_BACK: i32 = SIGURG;
 /// Comes after the last event that was read before the terminal was lent. No terminal is asked to send this one.
 const END_OF_EARLIER_EVENTS: Event = Event::FocusGained;
+/// On a terminal that has just hung up, a read of keys may never return.
+const PAUSES_WITHIN: Duration = Duration::from_secs(2);
 
 /// The terminal is in raw mode until this is dropped.
 pub struct RawMode {
@@ -83,11 +85,7 @@ impl RawMode {
 
     /// Gives the terminal, with every key, to whatever `borrower` runs.
     pub fn lend<T>(&self, borrower: impl FnOnce() -> T) -> io::Result<T> {
-        let (pause, paused) = mpsc::sync_channel(0);
-        // Only an event wakes the thread that reads keys, and a change of size is one.
-        if self.pauses.send(pause).is_ok() && signal_hook::low_level::raise(SIGWINCH).is_ok() {
-            let _ = paused.recv();
-        }
+        let _paused = self.pause_reading();
         self.has_earlier_events.set(true);
         self.is_lent.store(true, Ordering::Relaxed);
         leave(self.full_screen);
@@ -95,6 +93,16 @@ impl RawMode {
         take(self.full_screen)?;
         signal_hook::low_level::raise(TERMINAL_IS_BACK)?;
         Ok(outcome)
+    }
+
+    /// No key is read until the result is dropped.
+    fn pause_reading(&self) -> Receiver<()> {
+        let (pause, paused) = mpsc::sync_channel(0);
+        // Only an event wakes the thread that reads keys, and a change of size is one.
+        if self.pauses.send(pause).is_ok() && is_interactive() && signal_hook::low_level::raise(SIGWINCH).is_ok() {
+            let _ = paused.recv_timeout(PAUSES_WITHIN);
+        }
+        paused
     }
 
     /// Whether to drop `event`. A key that was read just before the terminal was lent was meant for the borrower.
@@ -105,6 +113,8 @@ impl RawMode {
 
 impl Drop for RawMode {
     fn drop(&mut self) {
+        // The pause never ends: what is typed from now on is for the shell.
+        std::mem::forget(self.pause_reading());
         leave(self.full_screen);
     }
 }

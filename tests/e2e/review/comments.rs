@@ -196,3 +196,24 @@ fn what_version_1_stored_opens_and_what_cannot_be_read_is_left_alone() {
         assert_eq!(fs::read_to_string(&comments).unwrap(), content);
     }
 }
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs to know the size of a pipe")]
+fn what_is_typed_once_the_screen_is_back_goes_to_the_shell_though_the_review_has_not_ended() {
+    let shop = Shop::new();
+    shop.start("fix", CODE);
+    let pane = shop.tmux().window("desk");
+    // A full pipe holds up its last words.
+    let held = "(head -c 65536 /dev/zero >&2; pictl review fix) 2>&1 >/dev/tty";
+    pane.run(&format!("{held} | (until [ -e ~/go ]; do sleep 0.05; done; cat >/dev/null)"));
+    pane.wait_frame(&["retry(forever)", "? keys"], &["reading the rest"]);
+    comment(&pane, "Why?");
+    pane.type_text("sMend it.\r");
+    wait_until("the old screen", || pane.format("#{alternate_on}"), |on| on == "0");
+
+    pane.run("echo $((6 * 7))!");
+    pane.wait_screen("echo $((6 * 7))!");
+    shop.write("home/go", "");
+
+    pane.wait_screen("42!");
+}
