@@ -82,7 +82,7 @@ fn agents_without_a_record(
     agents.filter(is_under_pane_or_agent).map(|agent| (derived_id(&agent), agent)).collect()
 }
 
-/// False of a wrapper script that has an agent's name.
+/// False of what only has an agent's name: a wrapper script, or a program that an agent is about to start.
 fn runs_agent(process: &Process) -> bool {
-    is_agent(process.program) && is_agent(process::invoked_as(process))
+    is_agent(process.program) && !process::is_fork(process.pid) && is_agent(process::invoked_as(process))
 }

@@ -18,8 +18,8 @@ use portable as system;
 #[cfg(all(target_os = "linux", not(feature = "portable-processes")))]
 use procfs as system;
 pub use system::{
-    activity, arguments, boot_id, cwd, executable, find, foreground_group, has_terminal_input, invoked_as, is_ours,
-    look_up, open_files,
+    activity, arguments, boot_id, cwd, executable, find, foreground_group, has_terminal_input, invoked_as, is_fork,
+    is_ours, look_up, open_files,
 };
 
 /// A live process. Zombies are not.

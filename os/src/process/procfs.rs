@@ -16,6 +16,7 @@ use crate::is_shortage;
 
 /// As much as the kernel lets a program be started with, by default.
 const MAX_ARGUMENT_BYTES: u64 = 2 * 1024 * 1024;
+const PF_FORKNOEXEC: u32 = 0x40;
 
 static BOOT_ID: LazyLock<Option<String>> = LazyLock::new(|| fs::read_to_string("/proc/sys/kernel/random/boot_id").ok());
 static OUR_NAMESPACE: LazyLock<Option<u64>> = LazyLock::new(|| namespace(std::process::id()));
@@ -58,9 +59,12 @@ pub fn arguments(pid: Pid) -> Vec<String> {
 
 /// The process group that has the keyboard of this process's terminal.
 pub fn foreground_group(pid: Pid) -> Option<Pid> {
-    let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
-    let after_name = &stat[memchr::memrchr(b')', &stat)? + 1..];
-    str::from_utf8(after_name).ok()?.split_ascii_whitespace().nth(5)?.parse().ok()
+    number_in_stat(pid, 5)
+}
+
+/// Whether it is a copy of its parent that has started no program of its own yet.
+pub fn is_fork(pid: Pid) -> bool {
+    number_in_stat(pid, 6).is_some_and(|flags| flags & PF_FORKNOEXEC != 0)
 }
 
 /// Whether its standard input is the terminal `tty`. If that cannot be seen, it may be.
@@ -122,6 +126,13 @@ pub fn local_pid(record: &Record) -> Option<Pid> {
         }
         _ => Some(record.pid),
     }
+}
+
+/// `place` counts from the field after the name, which is 0.
+fn number_in_stat(pid: Pid, place: usize) -> Option<u32> {
+    let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
+    let after_name = &stat[memchr::memrchr(b')', &stat)? + 1..];
+    str::from_utf8(after_name).ok()?.split_ascii_whitespace().nth(place)?.parse().ok()
 }
 
 fn pids() -> io::Result<impl Iterator<Item = Pid>> {

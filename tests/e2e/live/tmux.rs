@@ -161,3 +161,18 @@ fn an_idle_daemon_asks_tmux_nothing_and_a_list_asks_it_once() {
     sandbox.rows();
     assert_eq!(calls(), settled + 1);
 }
+
+#[test]
+#[cfg_attr(any(not(target_os = "linux"), feature = "portable-processes"), ignore = "needs Linux's /proc")]
+fn a_program_that_a_pi_is_about_to_start_is_no_agent() {
+    let sandbox = Sandbox::bare();
+    let pane = sandbox.tmux().window("work");
+    // A real Pi's fork is too brief to await, so a shell with its name stands in.
+    pane.run(r#"ln -s "$BASH" pi; exec ./pi -c '(echo "forked $((6 * 7))"; read -r); :'"#);
+    pane.wait_screen("forked 42");
+
+    let row = sandbox.wait_rows(1).remove(0);
+
+    assert_eq!(row["pid"].to_string(), pane.format("#{pane_pid}"));
+    assert_eq!(sandbox.rows_with_children().len(), 1);
+}

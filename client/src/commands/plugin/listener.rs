@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 pub fn on_port(agent: Agent, port: u16) -> anyhow::Result<Value> {
     let table = Table::read()?;
     let agents = table.all().filter(|found| Agent::running(found.program) == Some(agent));
-    let suspects = Vec::from_iter(agents.map(|found| found.pid).filter(|&pid| process::is_ours(pid)));
+    let suspects =
+        Vec::from_iter(agents.map(|found| found.pid).filter(|&pid| process::is_ours(pid) && !process::is_fork(pid)));
     let listeners = if suspects.is_empty() { Vec::new() } else { port::listeners_among(&suspects, port)? };
     let [pid] = listeners[..] else { return Ok(Value::Null) };
     let birth = table.get(pid).map(|listener| listener.birth);

@@ -37,6 +37,11 @@ pub fn cwd(pid: Pid) -> Option<PathBuf> {
     inspect(pid, basics().with_cwd(UpdateKind::Always), |process| process.cwd().map(PathBuf::from))
 }
 
+/// That cannot be seen here. On macOS, Node starts its programs without a fork.
+pub fn is_fork(_: Pid) -> bool {
+    false
+}
+
 /// Another process's descriptors cannot be seen here, so it may have.
 pub fn has_terminal_input(_: Pid, _: &str) -> bool {
     true
