@@ -315,6 +315,7 @@ fn opencode_2_is_held_if_it_now_accepts_all_and_leaves_another_terminals_run_alo
         other.pane.press(&["C-x", "n"]);
         assert_eq!(state(&other.wait_row("no session", |row| row["session_id"].is_null())), "running/tool");
 
+        held.pane.wait_screen_that("both tabs", |screen| screen.matches("echo: Here is").count() == 2);
         for shown in [&theirs, &row] {
             held.pane.press(&["M-Down"]);
             held.wait_row("the next tab", |row| row["session_id"] == shown["session_id"]);
